@@ -1,0 +1,1 @@
+"""The call signatures of established tools, over the objects of leantok."""

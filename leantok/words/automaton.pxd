@@ -1,0 +1,65 @@
+# A frozen word list: a minimal automaton in a double array, read in place. docs/formats.md has the layout.
+
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
+
+# An arc packs, from the low bits: its label; the rank of the word that it ends; the base of the state that it
+# leads to. A state's arcs lie at base + label. No state has base 0, so the arc 0 is dead and leads only to itself.
+ctypedef uint64_t Arc
+
+cdef enum:
+    LABEL_BITS = 18
+    RANK_BITS = 20
+    BASE_BITS = 26
+    PAGE_BITS = 8       # code points are mapped to labels a page at a time
+    NO_WORD = 0         # the rank of an arc that ends no word
+    UNSTATED = 1        # the rank of a word that was listed without a frequency, which counts as 1
+
+
+cdef struct Automaton:
+    const Arc* arcs
+    size_t arc_count
+    const uint16_t* pages           # for each page of code points, which page of `labels` it uses
+    size_t page_count
+    const uint32_t* labels          # 0 for a character that no word has; frequent characters get small labels
+    const uint64_t* frequencies     # by rank
+    const double* log_frequencies   # by rank
+    size_t rank_count
+    Arc root                        # leads to the start state
+
+
+cdef inline uint32_t label_of(const Automaton* automaton, uint32_t character) noexcept nogil:
+    cdef size_t page = character >> PAGE_BITS
+    if page >= automaton.page_count:
+        return 0
+    return automaton.labels[<size_t>automaton.pages[page] << PAGE_BITS | character & ((1 << PAGE_BITS) - 1)]
+
+
+cdef inline uint32_t arc_label(Arc arc) noexcept nogil:
+    return <uint32_t>arc & ((1 << LABEL_BITS) - 1)
+
+
+cdef inline uint32_t arc_rank(Arc arc) noexcept nogil:
+    return <uint32_t>(arc >> LABEL_BITS) & ((1 << RANK_BITS) - 1)
+
+
+cdef inline size_t arc_base(Arc arc) noexcept nogil:
+    return <size_t>(arc >> (LABEL_BITS + RANK_BITS))
+
+
+cdef inline Arc make_arc(uint64_t label, uint64_t rank, uint64_t base) noexcept nogil:
+    return label | rank << LABEL_BITS | base << (LABEL_BITS + RANK_BITS)
+
+
+cdef inline Arc follow(const Automaton* automaton, Arc arc, uint32_t label) noexcept nogil:
+    """The arc with `label` out of the state that `arc` leads to, or 0."""
+    cdef size_t slot = arc_base(arc) + label
+    if slot >= automaton.arc_count:
+        return 0
+    arc = automaton.arcs[slot]
+    return arc if arc_label(arc) == label else 0
+
+
+cdef inline size_t checked_rank(const Automaton* automaton, Arc arc) noexcept nogil:
+    """The rank of `arc`, safe to index with even if the file is damaged."""
+    cdef size_t rank = arc_rank(arc)
+    return rank if rank < automaton.rank_count else 0
