@@ -1,0 +1,7 @@
+"""`python -m leantok`."""
+
+import sys
+
+from leantok.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""What all kernels share: text views, Unicode tables, buffers, mapped files and threads."""

@@ -1,0 +1,60 @@
+"""Running kernels side by side. A pool lives for one call, so none is inherited across a fork."""
+
+from __future__ import annotations
+
+import operator
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+    from concurrent.futures import Executor, Future
+    from typing import TypeVar
+
+    Item = TypeVar("Item")
+    Result = TypeVar("Result")
+
+MAX_THREADS = 1024
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, checked; for None, the CPUs that this process may use."""
+    if threads is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not 1 <= operator.index(threads) <= MAX_THREADS:
+        raise ValueError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
+    return operator.index(threads)
+
+
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int, executor: Executor | None = None
+) -> Iterator[Result]:
+    """`map` on `threads` threads, or on `executor`, with at most `2 * threads` items under way.
+
+    `items` is read on the calling thread. Closing the iterator, as an error does, cancels the items that wait.
+    """
+    if executor is not None:
+        yield from _submit_ahead(function, items, 2 * threads, executor)
+    elif threads == 1:
+        yield from map(function, items)
+    else:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(threads, "leantok") as pool:
+            yield from _submit_ahead(function, items, 2 * threads, pool)
+
+
+def _submit_ahead(
+    function: Callable[[Item], Result], items: Iterable[Item], ahead: int, executor: Executor
+) -> Iterator[Result]:
+    pending: list[Future[Result]] = []
+    try:
+        for item in items:
+            pending.append(executor.submit(function, item))
+            if len(pending) == ahead:
+                yield pending.pop(0).result()
+        while pending:
+            yield pending.pop(0).result()
+    finally:
+        for future in pending:
+            future.cancel()
