@@ -1,0 +1,176 @@
+"""One step of training, and the state that goes from each step to the next."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.optim.adamw import adamw
+
+from leantok_train.batches import Batches, MicroBatch
+from leantok_train.config import TrainConfig
+from leantok_train.loss import IGNORED, summed_loss
+from leantok_train.model import Llama
+from leantok_train.workers import Workers
+
+Record = dict[str, Any]  # a line of the log
+
+_MOMENTS = ("exp_avg", "exp_avg_sq")
+_EPSILON = 1e-8
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a run's weights follow from. With `active_ids`, sorted, only those tokens occur and are predicted."""
+
+    model: Llama
+    config: TrainConfig
+    batches: Batches
+    active_ids: Sequence[int] | None = None
+
+
+class Trainer:
+    """AdamW over a job's batches. It takes over the job's model."""
+
+    def __init__(self, job: Job, workers: Workers) -> None:
+        self.config, self.batches, self.workers = job.config, job.batches, workers
+        self.model = job.model.to(workers.device)
+        self.active = None if job.active_ids is None else _ActiveRows(self.model, job.active_ids)
+        self.parameters = dict(self.model.named_parameters())
+        self.moments = {
+            f"{moment}.{name}": torch.zeros_like(parameter)
+            for name, parameter in self.parameters.items()
+            for moment in _MOMENTS
+        }
+        self.steps_done = 0
+        self._loss_like = torch.zeros((), dtype=torch.float32, device=workers.device)
+
+    def step(self) -> Record:
+        """Train on the next batch."""
+        batch, step = self.batches.batch(self.steps_done), self.steps_done + 1
+        labels = max(1, _count_labels(batch))
+        total, *gradients = self.workers.sum(self._gradients, batch, [self._loss_like, *self.parameters.values()])
+        loss = total.item() / labels
+        norm = math.sqrt(math.fsum(self.workers.map(_squared_norm, gradients))) / labels
+        _require_finite("loss", loss, step)
+        _require_finite("gradient", norm, step)
+
+        rate = self.config.learning_rate_at(step)
+        divisor = labels * max(1.0, norm / self.config.max_grad_norm)  # the mean and the clipping, in one division
+        self.workers.map(lambda pair: self._update(*pair, divisor, rate), zip(self.parameters, gradients, strict=True))
+        self.steps_done = step
+        return {"step": step, "loss": loss, "learning_rate": float(f"{rate:.6g}"), "grad_norm": norm}
+
+    def validation_loss(self) -> float | None:
+        """The mean loss on the held-out batches, if there are any."""
+        batch = self.batches.held_out()
+        if not (labels := _count_labels(batch)):
+            return None
+        (total,) = self.workers.sum(torch.no_grad()(lambda part: [self._loss(part)]), batch, [self._loss_like])
+        _require_finite("validation loss", total.item(), self.steps_done)
+        return total.item() / labels
+
+    def weights(self) -> dict[str, Tensor]:
+        """The model's weights, with every row of the vocabulary."""
+        weights = {name: parameter.detach() for name, parameter in self.parameters.items()}
+        return weights if self.active is None else self.active.widen(weights)
+
+    def state(self) -> dict[str, Tensor]:
+        """The weights and the optimizer's moments. With the step, they are all that the next step depends on."""
+        state = self.weights() | self.moments
+        for name, tensor in state.items():
+            _require_finite(f"largest value of {name}", max(abs(float(x)) for x in tensor.aminmax()), self.steps_done)
+        return state
+
+    @torch.no_grad()
+    def restore(self, state: Mapping[str, Tensor], step: int) -> None:
+        """Go on from the `state` that `step` steps gave."""
+        if _shapes(state) != _shapes(self.weights() | self.moments):
+            raise ValueError(f"the checkpoint of step {step} holds the tensors of another model")
+        if self.active is not None:
+            state = self.active.narrow(state)
+        for name, tensor in (self.parameters | self.moments).items():
+            tensor.copy_(state[name])
+        self.steps_done = step
+
+    def _loss(self, micro_batch: MicroBatch) -> Tensor:
+        ids, labels = (torch.tensor(array, device=self.workers.device) for array in micro_batch)
+        if self.active is not None:
+            ids, labels = self.active.renumber(ids), self.active.renumber(labels)
+        return summed_loss(self.model.hidden_states(ids), self.model.output_weight, labels)
+
+    def _gradients(self, micro_batch: MicroBatch) -> list[Tensor]:
+        loss = self._loss(micro_batch)
+        gradients = torch.autograd.grad(loss, list(self.parameters.values()))
+        return [loss.detach(), *(gradient.contiguous() for gradient in gradients)]
+
+    def _update(self, name: str, gradient: Tensor, divisor: float, rate: float) -> None:
+        parameter = self.parameters[name].detach()
+        mean, mean_square = (self.moments[f"{moment}.{name}"] for moment in _MOMENTS)
+        adamw(
+            [parameter],
+            [gradient],
+            [mean],
+            [mean_square],
+            max_exp_avg_sqs=[],
+            state_steps=[parameter.new_tensor(self.steps_done)],
+            grad_scale=parameter.new_tensor(divisor),
+            lr=rate,
+            beta1=self.config.beta1,
+            beta2=self.config.beta2,
+            eps=_EPSILON,
+            weight_decay=self.config.weight_decay if parameter.ndim > 1 else 0.0,
+            fused=True,
+            amsgrad=False,
+            maximize=False,
+        )
+
+
+class _ActiveRows:
+    """Shrinks a model to the active rows of its embeddings, so that no step pays for the others, which never change."""
+
+    def __init__(self, model: Llama, active_ids: Sequence[int]) -> None:
+        self.ids = torch.tensor(list(active_ids), dtype=torch.int64, device=model.output_weight.device)
+        self.whole: dict[str, Tensor] = {}
+        for name, layer in (("embed_tokens.weight", model.embed_tokens), ("lm_head.weight", model.lm_head)):
+            if layer is not None:
+                self.whole[name] = layer.weight.detach()
+                layer.weight = nn.Parameter(self.whole[name][self.ids])
+        model.config = replace(model.config, vocab_size=len(self.ids))
+
+    def renumber(self, ids: Tensor) -> Tensor:
+        rows = torch.searchsorted(self.ids, ids.contiguous()).clamp_(max=len(self.ids) - 1)
+        inactive = ids[(self.ids[rows] != ids) & (ids != IGNORED)]
+        if len(inactive):
+            raise ValueError(f"ID {int(inactive[0])} is not in the active vocabulary")
+        return rows.masked_fill_(ids == IGNORED, IGNORED)
+
+    def widen(self, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        return {**tensors, **{name: rows.index_copy_(0, self.ids, tensors[name]) for name, rows in self.whole.items()}}
+
+    def narrow(self, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        return {**tensors, **{name: tensors[name][self.ids.cpu()] for name in self.whole}}
+
+
+def _count_labels(batch: list[MicroBatch]) -> int:
+    return sum(int((labels != IGNORED).sum()) for _, labels in batch)
+
+
+def _squared_norm(tensor: Tensor) -> float:
+    return torch.linalg.vector_norm(tensor, dim=-1).square().sum().item()  # by rows: one long float32 sum drifts
+
+
+def _shapes(tensors: Mapping[str, Tensor]) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in tensors.items()}
+
+
+def _require_finite(what: str, value: float, step: int) -> None:
+    if not math.isfinite(value):
+        raise ValueError(
+            f"the {what} is {value} at step {step}, so training stopped; earlier checkpoints are kept. "
+            "Try a lower learning_rate"
+        )
