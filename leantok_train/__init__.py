@@ -5,8 +5,9 @@ The names are imported on first use, so that checking a run's hashes never waits
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from leantok._native.extras import require
 
 if TYPE_CHECKING:
     from leantok_train.config import LlamaConfig, TrainConfig
@@ -52,7 +53,7 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return getattr(require(f"{__name__}.{_MODULES[name]}", "train"), name)
 
 
 def __dir__() -> list[str]:

@@ -38,6 +38,7 @@ class Trainer:
 
     def __init__(self, job: Job, workers: Workers) -> None:
         self.config, self.batches, self.workers = job.config, job.batches, workers
+        self.facts = job.batches.facts() | ({} if job.active_ids is None else {"active_ids": list(job.active_ids)})
         self.model = job.model.to(workers.device)
         self.active = None if job.active_ids is None else _ActiveRows(self.model, job.active_ids)
         self.parameters = dict(self.model.named_parameters())
@@ -50,7 +51,7 @@ class Trainer:
         self._loss_like = torch.zeros((), dtype=torch.float32, device=workers.device)
 
     def step(self) -> Record:
-        """Train on the next batch."""
+        """Train on the next batch. At the steps that get a checkpoint, measure the held-out loss too."""
         batch, step = self.batches.batch(self.steps_done), self.steps_done + 1
         labels = max(1, _count_labels(batch))
         total, *gradients = self.workers.sum(self._gradients, batch, [self._loss_like, *self.parameters.values()])
@@ -63,39 +64,49 @@ class Trainer:
         divisor = labels * max(1.0, norm / self.config.max_grad_norm)  # the mean and the clipping, in one division
         self.workers.map(lambda pair: self._update(*pair, divisor, rate), zip(self.parameters, gradients, strict=True))
         self.steps_done = step
-        return {"step": step, "loss": loss, "learning_rate": float(f"{rate:.6g}"), "grad_norm": norm}
+        del gradients
+        record = {"step": step, "loss": loss, "learning_rate": float(f"{rate:.6g}"), "grad_norm": norm}
+        return record | self._validate() if self.at_checkpoint else record
 
-    def validation_loss(self) -> float | None:
-        """The mean loss on the held-out batches, if there are any."""
-        batch = self.batches.held_out()
-        if not (labels := _count_labels(batch)):
-            return None
-        (total,) = self.workers.sum(torch.no_grad()(lambda part: [self._loss(part)]), batch, [self._loss_like])
-        _require_finite("validation loss", total.item(), self.steps_done)
-        return total.item() / labels
+    @property
+    def at_checkpoint(self) -> bool:
+        """Whether the schedule has a checkpoint after the steps done."""
+        return self.steps_done % self.config.checkpoint_every == 0 or self.steps_done == self.config.steps
 
     def weights(self) -> dict[str, Tensor]:
         """The model's weights, with every row of the vocabulary."""
         weights = {name: parameter.detach() for name, parameter in self.parameters.items()}
         return weights if self.active is None else self.active.widen(weights)
 
-    def state(self) -> dict[str, Tensor]:
+    def state(self) -> dict[str, dict[str, Tensor]]:
         """The weights and the optimizer's moments. With the step, they are all that the next step depends on."""
-        state = self.weights() | self.moments
-        for name, tensor in state.items():
-            _require_finite(f"largest value of {name}", max(abs(float(x)) for x in tensor.aminmax()), self.steps_done)
-        return state
+        for name, tensor in (self.parameters | self.moments).items():
+            for extreme in tensor.detach().aminmax():
+                _require_finite(f"extreme of {name}", extreme.item(), self.steps_done)
+        return {"model": self.weights(), "optimizer": self.moments}
 
     @torch.no_grad()
-    def restore(self, state: Mapping[str, Tensor], step: int) -> None:
+    def restore(self, state: Mapping[str, Mapping[str, Tensor]], step: int) -> None:
         """Go on from the `state` that `step` steps gave."""
-        if _shapes(state) != _shapes(self.weights() | self.moments):
+        tensors = {**state["model"], **state["optimizer"]}
+        if _shapes(tensors) != _shapes(self.weights() | self.moments):
             raise ValueError(f"the checkpoint of step {step} holds the tensors of another model")
         if self.active is not None:
-            state = self.active.narrow(state)
+            tensors = self.active.narrow(tensors)
         for name, tensor in (self.parameters | self.moments).items():
-            tensor.copy_(state[name])
+            tensor.copy_(tensors[name])
         self.steps_done = step
+
+    def _validate(self) -> Record:
+        batch = self.batches.held_out()
+        if not (labels := _count_labels(batch)):
+            return {}
+        (total,) = self.workers.sum(torch.no_grad()(lambda part: [self._loss(part)]), batch, [self._loss_like])
+        loss = total.item() / labels
+        _require_finite("validation loss", loss, self.steps_done)
+        if "bytes_per_token" not in self.facts:
+            return {"validation_loss": loss}
+        return {"validation_loss": loss, "bits_per_byte": loss / math.log(2) / self.facts["bytes_per_token"]}
 
     def _loss(self, micro_batch: MicroBatch) -> Tensor:
         ids, labels = (torch.tensor(array, device=self.workers.device) for array in micro_batch)

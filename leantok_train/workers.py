@@ -40,6 +40,7 @@ class Workers:
         self.device = open_device(device)
         shared = _under_torchrun() and not alone
         self.rank, self.processes = (int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])) if shared else (0, 1)
+        self.leads = self.rank == 0
         self.threads = thread_count(threads)
         if self.device.type == "cuda":
             self.threads = 1
@@ -61,10 +62,14 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._exit.close()
 
-    def barrier(self) -> None:
-        """Wait for the other processes."""
-        if self.processes > 1:
-            distributed.barrier()
+    def after_leader(self, read: Callable[[], Answer]) -> Answer:
+        """What `read` finds in every process once the leader has stopped writing, and before it writes again."""
+        if self.processes == 1:
+            return read()
+        distributed.barrier()
+        answer = read()
+        distributed.barrier()
+        return answer
 
     def map(self, function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
         """Each item's answer, from this process's threads."""

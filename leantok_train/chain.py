@@ -1,0 +1,243 @@
+"""A run's record: a list of manifests, each of which binds its inputs, its outputs and the manifest before it.
+
+    [clean →] tokenizer → tokens ┐
+                            copy ┴→ fit or sft (the plan) → checkpoint → … → checkpoint → model
+
+A link is written after its outputs, and by a rename, so a run that is killed at any moment leaves a chain that holds.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import platform
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any, NamedTuple
+
+import leantok
+from leantok._native.files import atomic_write
+from leantok.corpus.manifest import FileDigest, digest_file, manifest_bytes, read_manifest, write_manifest
+
+FORMAT, VERSION = "leantok-link", 1
+PLANS = ("fit", "sft")
+
+StrPath = str | os.PathLike[str]
+
+
+class File(NamedTuple):
+    """A file as a link records it. The path is relative to the run's folder."""
+
+    path: str
+    digest: FileDigest
+
+    @property
+    def outside(self) -> bool:
+        """Whether the path leaves the run's folder, on any system."""
+        return ".." in PureWindowsPath(self.path).parts or bool(PureWindowsPath(self.path).anchor)
+
+
+@dataclass(frozen=True)
+class Link:
+    """One manifest. `inputs` and `outputs` are by role; `facts` are what the stage found, as opposed to was told."""
+
+    path: Path
+    sha256: str
+    previous: str | None
+    kind: str
+    inputs: dict[str, File]
+    outputs: dict[str, File]
+    settings: dict[str, Any]
+    facts: dict[str, Any]
+    versions: dict[str, str]
+
+    @property
+    def handed_on(self) -> dict[str, File]:
+        """The inputs of a plan that follows this link."""
+        if self.kind == "tokens":
+            return {"tokens": self.outputs["tokens"], "tokenizer": self.inputs["tokenizer"]}
+        return self.outputs
+
+    @classmethod
+    def read(cls, path: Path) -> Link:
+        """The link at `path`, unless a single byte of it has changed."""
+        document = read_manifest(path, FORMAT, VERSION)
+        try:
+            spelled = manifest_bytes(FORMAT, document["version"], document)
+            sha256 = document.pop("sha256")
+            if spelled != path.read_bytes() or sha256 != _hash(document, document["version"]):
+                raise ValueError("its content does not have its hash")
+            inputs, outputs = (
+                {role: File(file["path"], FileDigest.from_json(file)) for role, file in document[side].items()}
+                for side in ("inputs", "outputs")
+            )
+            if any(file.outside for file in outputs.values()):
+                raise ValueError("it has an output outside the run")
+            rest = (dict(document[key]) for key in ("settings", "facts", "versions"))
+            return cls(path, sha256, document["previous"], str(document["kind"]), inputs, outputs, *rest)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise ValueError(f"{path} is damaged: {error}") from None
+
+
+class Chain:
+    """The links of a run, as far as they follow from one another. `damage` says why there are no more, if some are."""
+
+    def __init__(self, folder: StrPath) -> None:
+        self.folder = Path(folder)
+        self.links: list[Link] = []
+        self.damage: str | None = None
+        for path in self._manifests():
+            try:
+                link = Link.read(path)
+                if link.previous != self.head or path != self._next_path(link.kind):
+                    raise ValueError(f"{path} does not follow from the link before it, which is missing or replaced")
+            except ValueError as error:
+                self.damage = str(error)
+                break
+            self.links.append(link)
+
+    @classmethod
+    def open(cls, folder: StrPath) -> Chain:
+        """The chain of a run that must exist."""
+        chain = cls(folder)
+        if not chain.links and not chain.damage:
+            raise FileNotFoundError(f"{folder} is not a run: it has no manifests in chain/")
+        return chain
+
+    @property
+    def head(self) -> str | None:
+        """The last link's hash, which stands for the whole run."""
+        return self.links[-1].sha256 if self.links else None
+
+    @property
+    def plan(self) -> Link | None:
+        """The link that fixes what is trained, and on what."""
+        return next((link for link in self.links if link.kind in PLANS), None)
+
+    @property
+    def checkpoints(self) -> list[Link]:
+        """The checkpoints' links, first to last."""
+        return [link for link in self.links if link.kind == "checkpoint"]
+
+    @property
+    def log(self) -> list[dict[str, Any]]:
+        """The record of every step up to the last checkpoint."""
+        return [record for link in self.checkpoints for record in link.facts["log"]]
+
+    @property
+    def finished(self) -> bool:
+        """Whether the final weights are recorded."""
+        return bool(self.links) and self.links[-1].kind == "model"
+
+    def record(self, path: StrPath) -> File:
+        """Hash a file for a link."""
+        relative = os.path.relpath(Path(path).parent.resolve() / Path(path).name, self.folder.resolve())
+        return File(Path(relative).as_posix(), digest_file(path))
+
+    def locate(self, file: File) -> Path:
+        """Where a recorded file should be."""
+        if file.outside:  # ".." is taken from where the run really is
+            return Path(os.path.normpath(self.folder.resolve() / file.path))
+        return self.folder / PurePosixPath(file.path)
+
+    def checked(self, file: File, path: Path | None = None) -> Path:
+        """The path of a recorded file, once its bytes have been found to be the recorded ones."""
+        path = path or self.locate(file)
+        if not path.is_file():
+            raise ValueError(f"{path} is missing")
+        file.digest.check(path)
+        return path
+
+    def holds(self, link: Link) -> bool:
+        """Whether a link's outputs are as it recorded them."""
+        try:
+            for file in link.outputs.values():
+                self.checked(file)
+        except ValueError:
+            return False
+        return True
+
+    def append(
+        self,
+        kind: str,
+        inputs: Mapping[str, File],
+        outputs: Mapping[str, Path],
+        settings: Mapping[str, Any],
+        facts: Mapping[str, Any] | None = None,
+    ) -> Link:
+        """Record a stage whose outputs have been written."""
+        fields = {
+            "kind": kind,
+            "previous": self.head,
+            "inputs": _files_json(inputs),
+            "outputs": _files_json({role: self.record(path) for role, path in outputs.items()}),
+            "settings": settings,
+            "facts": facts or {},
+            "versions": versions(kind),
+        }
+        path = self._next_path(kind)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_manifest(path, FORMAT, VERSION, fields | {"sha256": _hash(fields, VERSION)})
+        self.links.append(Link.read(path))
+        return self.links[-1]
+
+    def truncate(self, count: int) -> None:
+        """Keep the first `count` links. The weights that the others recorded go with them."""
+        for path in reversed(self._manifests()[count:]):
+            path.unlink()
+        for link in self.links[count:]:
+            if link.kind in ("checkpoint", "model"):
+                for file in link.outputs.values():
+                    self.locate(file).unlink(missing_ok=True)
+        del self.links[count:]
+        self.damage = None
+
+    def _manifests(self) -> list[Path]:
+        return sorted(self.folder.glob("chain/[0-9]*.json"))
+
+    def _next_path(self, kind: str) -> Path:
+        return self.folder / "chain" / f"{len(self.links):06}-{kind}.json"
+
+
+def copy_file(source: StrPath, target: Path) -> Path:
+    """Copy a file, so that `target` is whole or absent."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with open(source, "rb") as reading, atomic_write(target) as writing:
+        shutil.copyfileobj(reading, writing)
+    return target
+
+
+def differences(recorded: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
+    """Each name whose value differs, with both values where they are short."""
+    found = []
+    for name in sorted({*recorded, *given}):
+        old, new = recorded.get(name), given.get(name)
+        if isinstance(old, dict) and isinstance(new, dict) and name in ("model", "train"):
+            found += differences(old, new)
+        elif old != new:
+            found.append(f"{name} differs" if isinstance(old, dict | list) else f"{name} was {old} and is {new}")
+    return found
+
+
+def log_line(record: Mapping[str, Any]) -> bytes:
+    """A step's line in `log.jsonl`."""
+    return json.dumps({"step": record["step"]} | dict(sorted(record.items()))).encode() + b"\n"
+
+
+def versions(kind: str) -> dict[str, str]:
+    """The versions of the software that a kind of link depends on."""
+    packages = {"clean": ["mwparserfromhell"], "tokenizer": ["regex"], "tokens": ["regex"], "copy": []}
+    found = {name: metadata.version(name) for name in packages.get(kind, ["torch", "numpy", "safetensors"])}
+    return found | {"leantok": leantok.__version__, "python": platform.python_version()}
+
+
+def _files_json(files: Mapping[str, File]) -> dict[str, Any]:
+    return {role: {"path": file.path, **file.digest.to_json()} for role, file in files.items()}
+
+
+def _hash(fields: Mapping[str, Any], version: int) -> str:
+    return hashlib.sha256(manifest_bytes(FORMAT, version, fields)).hexdigest()
