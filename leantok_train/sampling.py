@@ -126,7 +126,7 @@ def _chat_prompt(run: Run, prompt: str, system: str, mode: str | None) -> list[i
     if run.plan.kind != "sft":
         raise ValueError("this model has not been taught to chat; fine-tune it with `leantok-train sft`")
     messages = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
-    return encode_messages(run.tokenizer, messages, mode or run.plan.facts.get("mode", "non_thinking"))[0]
+    return encode_messages(run.tokenizer, messages, mode or run.plan.settings["mode"])[0]
 
 
 def _pieces(tokenizer: leantok.Tokenizer, tokens: Iterable[int]) -> Iterator[str]:
