@@ -61,7 +61,7 @@ def _pack(texts: Iterable[str], size: int, cut: Cut) -> Iterator[Batch]:
     data, ends = bytearray(), array("q")
     for number, text in enumerate(texts):
         if not isinstance(text, str):
-            raise TypeError(f"text {number} is a {type(text).__name__}, not a str")
+            raise TypeError(f"text {number} must be a str, not {type(text).__name__}")
         if ends and len(data) + len(text) + ends.itemsize * len(ends) > size:
             yield Batch(bytes(data), ends)
             data, ends = bytearray(), array("q")
