@@ -1,0 +1,79 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+from contextlib import contextmanager
+
+from leantok._native.extras import require
+from leantok.corpus.readers import DOCUMENTS, read_texts
+from leantok.corpus.sources import FORMATS, STANDARD_INPUT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from concurrent.futures import Executor
+
+    from leantok.corpus.readers import Texts
+
+
+def positive_int(value: str) -> int:
+    """An argument type: a whole number from 1."""
+    if not value.isdecimal() or int(value) < 1:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a whole number above 0")
+    return int(value)
+
+
+def add_input_options(parser: argparse.ArgumentParser, documents: str = "line", required: bool = True) -> None:
+    """Add the input files, as `args.files`, and how to read them. Unless `required`, the default is standard input."""
+    parser.add_argument(
+        "files",
+        metavar="FILE",
+        nargs="+" if required else "*",
+        default=[STANDARD_INPUT],
+        help="text, JSONL or Parquet, also .gz, .bz2 or .xz; a folder of them; or - for standard input",
+    )
+    add_reading_options(parser, documents)
+
+
+def add_reading_options(parser: argparse.ArgumentParser, documents: str = "line") -> None:
+    """Add how to read `args.files`, for a command that names its files itself."""
+    group = parser.add_argument_group("reading")
+    group.add_argument(
+        "--documents",
+        choices=DOCUMENTS,
+        default=documents,
+        help="what a document is in plain text (default: %(default)s)",
+    )
+    group.add_argument("--field", default="text", help="the text's field in JSONL and Parquet (default: %(default)s)")
+    group.add_argument("--encoding", default="utf-8-sig", help="the encoding of text and JSONL (default: UTF-8)")
+    group.add_argument("--input-format", choices=FORMATS, help="the format of the input (default: by each suffix)")
+
+
+def texts_from(args: argparse.Namespace) -> Texts:
+    """The documents that the input options name."""
+    return read_texts(
+        args.files, documents=args.documents, field=args.field, encoding=args.encoding, format=args.input_format
+    )
+
+
+def add_threads_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--threads`."""
+    parser.add_argument("--threads", type=positive_int, metavar="N", help="threads to use (default: one for each CPU)")
+
+
+def add_scheduler_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--scheduler`."""
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="work on this Dask cluster, whose workers must see the same files"
+    )
+
+
+@contextmanager
+def executor_from(args: argparse.Namespace) -> Iterator[Executor | None]:
+    """The executor of the Dask cluster at `--scheduler`, or None without that option."""
+    if args.scheduler is None:
+        yield None
+        return
+    with require("distributed", "dask").Client(args.scheduler, set_as_default=False) as client:
+        yield client.get_executor(pure=False)

@@ -1,0 +1,1 @@
+"""Text on disk: readers, the wiki cleaner, token files and manifests."""
