@@ -50,10 +50,14 @@ def add_reading_options(parser: argparse.ArgumentParser, documents: str = "line"
     group.add_argument("--input-format", choices=FORMATS, help="the format of the input (default: by each suffix)")
 
 
-def texts_from(args: argparse.Namespace) -> Texts:
-    """The documents that the input options name."""
+def texts_from(args: argparse.Namespace, files: list[str] | None = None) -> Texts:
+    """The documents of `files`, or of all the input files, read as the options say."""
     return read_texts(
-        args.files, documents=args.documents, field=args.field, encoding=args.encoding, format=args.input_format
+        files or args.files,
+        documents=args.documents,
+        field=args.field,
+        encoding=args.encoding,
+        format=args.input_format,
     )
 
 
@@ -77,3 +81,8 @@ def executor_from(args: argparse.Namespace) -> Iterator[Executor | None]:
         return
     with require("distributed", "dask").Client(args.scheduler, set_as_default=False) as client:
         yield client.get_executor(pure=False)
+
+
+def add_pattern_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--pattern`, for loading a tokenizer whose file does not name one."""
+    parser.add_argument("--pattern", help="the split pattern of a .tiktoken file: a name or a regular expression")

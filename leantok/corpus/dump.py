@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from leantok._native.extras import require
@@ -92,8 +92,8 @@ class _PageCollector:
             self.pages.append(Page(int(number) if number.isdecimal() else 0, title, wikitext, self._embedded))
 
 
-def read_pages(source: Source, on_read: Callable[[int], object] = int) -> Iterator[Page]:
-    """The pages of the main namespace that are not redirects. `on_read` is told of each block of XML bytes."""
+def read_pages(source: Source) -> Iterator[Page]:
+    """The pages of the main namespace that are not redirects."""
     tree = require("defusedxml.ElementTree", "wiki")
     refusal = require("defusedxml", "wiki").DefusedXmlException
     collector = _PageCollector()
@@ -116,6 +116,5 @@ def read_pages(source: Source, on_read: Callable[[int], object] = int) -> Iterat
                 raise ValueError(f"{source.name} is {'not valid XML' if block else 'cut off'} ({error})") from None
             except (ValueError, LookupError) as error:
                 raise ValueError(f"{source.name}: {error}") from None
-            on_read(len(block))
             yield from collector.pages
             collector.pages.clear()

@@ -62,11 +62,11 @@ class Texts:
         self._encoding = encoding
 
     def __repr__(self) -> str:
-        return f"<Texts of {self._names}, a document per {self._documents}>"
+        return f"<Texts of {self.name}, a document per {self._documents}>"
 
     @property
-    def _names(self) -> str:
-        """The input, for a message."""
+    def name(self) -> str:
+        """What messages call the input."""
         names = ", ".join(source.name for source in self._sources[:3]) or "no files"
         return f"{names} and {len(self._sources) - 3:,} more" if len(self._sources) > 3 else names
 
@@ -79,11 +79,12 @@ class Texts:
     def size(self) -> int | None:
         """The bytes of text, or None where only reading would tell: for pipes, records and compressed files."""
         if all(source.format == "text" and self._is_raw_utf8(source) for source in self._sources):
-            return self._stored_size
+            return self.stored_size
         return None
 
     @property
-    def _stored_size(self) -> int:
+    def stored_size(self) -> int:
+        """The bytes that the input takes on disk."""
         return sum(source.size or 0 for source in self._sources)
 
     def __iter__(self) -> Iterator[str]:

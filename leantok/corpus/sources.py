@@ -131,3 +131,12 @@ def _files_below(folder: str, parents: tuple[str, ...]) -> Iterator[str]:
         if not name.startswith("."):
             path = os.path.join(folder, name)
             yield from _files_below(path, (*parents, real)) if os.path.isdir(path) else [path]
+
+
+def protect_inputs(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    """Raise `ValueError` if writing one of `outputs` would replace one of `inputs`."""
+    existing = [output for output in outputs if os.path.isfile(output)]
+    for path in inputs if existing else ():
+        for output in existing:
+            if os.path.isfile(path) and os.path.samefile(path, output):
+                raise ValueError(f"{os.fspath(output)} is an input, and would be overwritten; choose another output")

@@ -41,7 +41,9 @@ def test_roots_and_paths_follow_the_rfc_for_every_shape():
         assert merkle.merkle_root(leaves) == root
         for index, leaf in enumerate(leaves):
             audit = merkle.audit_path(leaves, index)
-            assert [at for at in range(-1, count + 1) if merkle.root_from_path(leaf, at, count, audit) == root] == [index]
+            assert [at for at in range(-1, count + 1) if merkle.root_from_path(leaf, at, count, audit) == root] == [
+                index
+            ]
             assert merkle.root_from_path(leaf, index, count, [*audit, root]) is None
 
 
@@ -54,7 +56,12 @@ def test_a_digest_has_the_standard_hashes_and_survives_json(path):
 
 @pytest.mark.parametrize(
     ("content", "chunk"),
-    [(DATA[:CHUNK_SIZE] + b"flip" + DATA[CHUNK_SIZE + 4 :], 1), (DATA[: 2 * CHUNK_SIZE], 2), (DATA + b"x", 2), (b"", 0)],
+    [
+        (DATA[:CHUNK_SIZE] + b"flip" + DATA[CHUNK_SIZE + 4 :], 1),
+        (DATA[: 2 * CHUNK_SIZE], 2),
+        (DATA + b"x", 2),
+        (b"", 0),
+    ],
     ids=["changed", "cut", "longer", "emptied"],
 )
 def test_check_names_the_damaged_chunk(path, content, chunk):

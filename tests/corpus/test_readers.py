@@ -19,7 +19,9 @@ TEXT = "ภาษาไทย\n中文\r\n\nlast\u2028line"
 LINES = ["ภาษาไทย\n", "中文\r\n", "\n", "last\u2028line"]
 COMPRESSORS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
 
-layouts = st.lists(st.sampled_from(["a", "ก", "🙂", " ", "\t", "\n", "\r\n", "\n\n", "\ufeff"]), max_size=60).map("".join)
+layouts = st.lists(st.sampled_from(["a", "ก", "🙂", " ", "\t", "\n", "\r\n", "\n\n", "\ufeff"]), max_size=60).map(
+    "".join
+)
 modes = st.sampled_from(["line", "paragraph", "file"])
 
 
@@ -114,7 +116,9 @@ def test_a_file_with_no_line_end_streams(save, documents):
 
 @pytest.mark.parametrize("suffix", COMPRESSORS)
 def test_compressed_files_read_through_every_stream(save, suffix):
-    texts = read_texts(save(f"A.TXT{suffix.upper()}", COMPRESSORS[suffix](b"first\n") + COMPRESSORS[suffix](TEXT.encode())))
+    texts = read_texts(
+        save(f"A.TXT{suffix.upper()}", COMPRESSORS[suffix](b"first\n") + COMPRESSORS[suffix](TEXT.encode()))
+    )
     assert list(texts) == ["first\n", *LINES]
     assert texts.size is None
 
@@ -141,7 +145,9 @@ def test_missing_input_is_refused_before_reading(tmp_path):
         read_texts(tmp_path)
 
 
-@pytest.mark.parametrize("option", [{"documents": "page"}, {"encoding": "thai-ish"}, {"encoding": "hex"}, {"format": "csv"}])
+@pytest.mark.parametrize(
+    "option", [{"documents": "page"}, {"encoding": "thai-ish"}, {"encoding": "hex"}, {"format": "csv"}]
+)
 def test_an_unknown_option_is_named(save, option):
     with pytest.raises(ValueError, match=next(iter(option.values()))):
         read_texts(save("a.txt", TEXT), **option)
@@ -170,7 +176,9 @@ def test_a_shard_names_the_byte_of_invalid_utf8(save):
         [list(shard) for shard in read_texts(save("bad.txt", b"a\n" * 100 + b"b\xff")).shards(50)]
 
 
-@pytest.mark.parametrize(("encoding", "text"), [("tis-620", "ไทย\r\nน้ำ"), ("gbk", "中文\r\n分词"), ("utf-16", "🙂\r\nไทย")])
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("tis-620", "ไทย\r\nน้ำ"), ("gbk", "中文\r\n分词"), ("utf-16", "🙂\r\nไทย")]
+)
 def test_other_encodings_are_read_only_when_named(save, encoding, text):
     path = save("a.txt", text.encode(encoding))
     assert documents_of(read_texts(path, encoding=encoding).batches(1, len)) == text.splitlines(keepends=True)
