@@ -3,8 +3,12 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
 NATIVE := $(shell find leantok -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -o -name '*.h') $(wildcard tables/*.py)
+CHECKED := build/checked-tree
+SANITIZER = $(shell $(BIN)/python -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so
+IN_CHECKED = LD_PRELOAD=$(SANITIZER) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc \
+	PYTHONPATH=$(abspath $(CHECKED)) $(abspath $(BIN))/python
 
-.PHONY: demo test lint build bench bench-kernels memory sanitize fuzz clean
+.PHONY: demo test lint build bench bench-kernels memory sanitize fuzz checked clean
 
 demo: $(VENV)/.leantok  ## CORPUS=file runs it on your own text
 	$(BIN)/python demo/demo.py $(if $(CORPUS),"$(CORPUS)")
@@ -31,6 +35,20 @@ bench-kernels: $(VENV)/.leantok $(VENV)/.tools
 memory: $(VENV)/.leantok $(VENV)/.tools  ## where the bytes go: ARGS is a leantok command
 	$(BIN)/python -m memray run --native --force -o build/memray.bin -m leantok $(ARGS) > /dev/null
 	$(BIN)/python -m memray summary build/memray.bin
+
+sanitize: checked  ## ARGS go to pytest
+	cd $(CHECKED) && $(IN_CHECKED) -m pytest --ignore tests/train --ignore tests/hf --ignore tests/test_docs.py $(ARGS)
+
+fuzz: checked  ## ARGS=--help lists the options
+	cd $(CHECKED) && $(IN_CHECKED) -m fuzz $(ARGS)
+
+# A copy of the tree, built with bounds checks, ASan, UBSan and coverage for libFuzzer. It needs clang, on Linux.
+checked: $(VENV)/.tools
+	$(PIP) atheris
+	mkdir -p $(CHECKED)
+	git ls-files | xargs cp --parents --preserve --update --target-directory $(CHECKED)
+	cd $(CHECKED) && CC=clang LDSHARED="clang -shared" CFLAGS=-fsanitize=fuzzer-no-link LEANTOK_CHECKED=1 \
+		$(IN_CHECKED) setup.py --quiet build_ext --inplace
 
 clean:
 	rm -rf build dist leantok/data/built $(VENV)/.leantok
