@@ -23,8 +23,7 @@ cdef class Engine:
 
 cdef inline void open_workspace(Workspace* work) noexcept nogil:
     cdef int i
-    work.ends.data = NULL
-    work.ends.size = work.ends.capacity = 0
+    work.ends = Buffer(NULL, 0, 0)
     for i in range(SCRATCH_BUFFERS):
         work.scratch[i] = work.ends
 
@@ -39,7 +38,7 @@ cdef inline void close_workspace(Workspace* work) noexcept nogil:
 cdef inline void* scratch(Workspace* work, int which, size_t size) except NULL nogil:
     """Scratch buffer `which` with room for `size` bytes. Growing it may move it, and keeps what it holds."""
     cdef Buffer* buffer = &work.scratch[which]
-    if size >= <size_t>buffer.capacity:
+    if size >= buffer.capacity:
         buffer.size = 0
         reserve(buffer, size + 1)
     return buffer.data
@@ -47,7 +46,7 @@ cdef inline void* scratch(Workspace* work, int which, size_t size) except NULL n
 
 cdef inline int emit(Workspace* work, Py_ssize_t end) except -1 nogil:
     """Record that a token ends at `end`."""
-    if <size_t>work.ends.size + sizeof(Py_ssize_t) > <size_t>work.ends.capacity:
+    if work.ends.size + sizeof(Py_ssize_t) > work.ends.capacity:
         reserve(&work.ends, 64 * sizeof(Py_ssize_t))
     (<Py_ssize_t*>(work.ends.data + work.ends.size))[0] = end
     work.ends.size += sizeof(Py_ssize_t)
@@ -59,16 +58,9 @@ cdef inline Py_ssize_t* token_ends(const Workspace* work) noexcept nogil:
 
 
 cdef inline Py_ssize_t token_count(const Workspace* work) noexcept nogil:
-    return <size_t>work.ends.size // sizeof(Py_ssize_t)
+    return work.ends.size // sizeof(Py_ssize_t)
 
 
 cdef inline void keep_tokens(Workspace* work, Py_ssize_t count) noexcept nogil:
     """Forget all but the first `count` ends."""
     work.ends.size = count * sizeof(Py_ssize_t)
-
-
-cdef inline Text part(Text text, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-    """`text[start:stop]`, without a copy."""
-    text.data = <void*>(<const char*>text.data + start * text.kind)
-    text.length = stop - start
-    return text

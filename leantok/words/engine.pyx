@@ -1,9 +1,10 @@
 """What every segmentation engine is: a read-only rule that finds where the tokens of a text end."""
 
-from cpython.unicode cimport Py_UNICODE_ISSPACE
-
 from leantok._native.interrupt cimport check_interrupt
-from leantok._native.text cimport char_at
+from leantok._native.text cimport char_at, subtext
+
+cdef extern from "Python.h" nogil:
+    bint Py_UNICODE_ISSPACE(Py_UCS4 character)
 
 
 cdef class Engine:
@@ -29,7 +30,7 @@ cdef class Engine:
     cdef Py_ssize_t cut_next(self, Text text, Py_ssize_t start, Py_ssize_t stop, Workspace* work) except -1 nogil:
         """Emit the first ends of `text[start:stop]`, as offsets into `text`, and return where to go on."""
         cdef Py_ssize_t i, first = token_count(work)
-        cdef Py_ssize_t done = start + self.cut_some(part(text, start, stop), work)
+        cdef Py_ssize_t done = start + self.cut_some(subtext(text, start, stop), work)
         cdef Py_ssize_t* ends = token_ends(work)
         if start:
             for i in range(first, token_count(work)):

@@ -9,6 +9,7 @@ from libc.math cimport log
 from libc.stdint cimport uint32_t, uint64_t
 
 from leantok._native.buffer cimport Buffer
+from leantok._native.text cimport Text
 from leantok.words.automaton cimport Arc, Automaton, arc_rank, checked_rank, follow, label_of
 from leantok.words.dictionary cimport Dictionary
 from leantok.words.trie cimport Node, Trie, child
@@ -32,7 +33,7 @@ cdef class Lexicon:
     cdef readonly object total      # the sum of all frequencies that were listed or added
     cdef double log_total
 
-    cdef Walk walk_through(self, str word) noexcept
+    cdef Walk walk_through(self, Text word) noexcept nogil
     cdef Py_ssize_t longest(self) noexcept nogil
 
 

@@ -1,0 +1,269 @@
+"""Packing words into the tables of a Dictionary, and listing them again.
+
+States are placed children first. By then a state's arcs are known in full, so one that equals a state already placed
+takes that one's base: the double array comes out as a minimal automaton, with common endings stored once.
+"""
+
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from leantok._native.bits cimport leading_zeros, mix, trailing_zeros
+from leantok._native.buffer cimport Buffer, allocate_zeroed, append, free, release, reserve
+from leantok._native.interrupt cimport check_interrupt
+from leantok.words.automaton cimport (
+    BASE_BITS, LABEL_BITS, NO_WORD, PAGE_BITS, RANK_BITS, UNSTATED, Arc, Automaton, arc_base, arc_label, arc_rank,
+    checked_rank, label_of, make_arc,
+)
+from leantok.words.dictionary cimport Dictionary
+from leantok.words.trie cimport VACANT, Node, Trie, character_of, child_count
+
+import struct
+
+cdef enum:
+    CODE_POINTS = 0x110000
+
+
+def pack_entries(entries):
+    """The sections of a dictionary of `entries`, which are checked (word, frequency or None) pairs."""
+    cdef Trie trie = Trie()
+    cdef dict ranks = {0: NO_WORD, None: UNSTATED}
+    total = 0
+    for word, frequency in entries:
+        trie.put(<str>word, ranks.setdefault(frequency, len(ranks)))
+        total += 1 if frequency is None else frequency
+        if len(ranks) > 1 << RANK_BITS:
+            raise ValueError(f"a dictionary has at most {(1 << RANK_BITS) - 2:,} different frequencies")
+    if total >> 64:
+        raise ValueError(f"the frequencies add up to {total}, but their sum must be under 2**64")
+    pages, labels = alphabet_tables(trie)
+    cdef Packer packer = Packer(trie, pages, labels)
+    with nogil:
+        packer.place_all()
+    return {
+        "summary": struct.pack("<5Q", packer.root_base, trie.count, packer.prefix_count, trie.longest, total),
+        "pages": pages,
+        "labels": labels,
+        "frequencies": struct.pack(f"<{len(ranks)}Q", 0, 1, *list(ranks)[2:]),
+        "arcs": PyBytes_FromStringAndSize(packer.arcs.data, packer.extent * sizeof(Arc)),
+    }
+
+
+cdef tuple alphabet_tables(Trie trie):
+    """The two tables from characters to labels. Frequent characters get small labels, so that states are compact."""
+    cdef const Node* nodes = <const Node*>trie.nodes.data
+    cdef uint32_t* counts = <uint32_t*>allocate_zeroed(CODE_POINTS, sizeof(uint32_t))
+    cdef size_t i, last = 0
+    cdef Py_ssize_t place
+    try:
+        for i in range(1, trie.nodes.size // sizeof(Node)):
+            if nodes[i].key != VACANT:  # released tables count too, which only blurs the order a little
+                counts[character_of(nodes + i)] += 1
+                last = max(last, character_of(nodes + i))
+        alphabet = sorted([(-<Py_ssize_t>counts[place], place) for place in range(<Py_ssize_t>last + 1) if counts[place]])
+    finally:
+        free(counts)
+    if len(alphabet) >> LABEL_BITS:
+        raise ValueError(f"a dictionary has at most {(1 << LABEL_BITS) - 1:,} different characters")
+    pages = [0] * ((last >> PAGE_BITS) + 1)
+    labels = [0] * (1 << PAGE_BITS)
+    for label, (_, character) in enumerate(alphabet, 1):
+        page, place = divmod(character, 1 << PAGE_BITS)
+        if not pages[page]:
+            pages[page] = len(labels) >> PAGE_BITS
+            labels += [0] * (1 << PAGE_BITS)
+        labels[pages[page] << PAGE_BITS | place] = label
+    return struct.pack(f"<{len(pages)}H", *pages), struct.pack(f"<{len(labels)}I", *labels)
+
+
+cdef struct Visit:      # a trie node on the path from the root
+    const Node* node
+    size_t children
+    size_t done         # children whose arcs are finished
+
+
+cdef struct Placed:     # a state in the double array
+    uint32_t base
+    uint32_t arc_count
+
+
+cdef class Packer:
+    cdef const Node* nodes
+    cdef Automaton alphabet     # only its label tables are set
+    cdef size_t label_count
+    cdef Buffer arcs            # Arc: the double array
+    cdef Buffer full_slots      # a bit for each slot of `arcs`
+    cdef Buffer taken_bases     # likewise; two states never share a base, so a label identifies its state
+    cdef size_t extent          # one past the last full slot
+    cdef size_t search_from[64]  # by the bit length of a state's arc count: wide states skip the crowded front
+    cdef Placed* placed         # a hash table of the states, by their arcs
+    cdef size_t placed_mask
+    cdef Buffer path            # Visit
+    cdef Buffer finished        # Arc: those of the states on the path, as far as they are known
+    cdef size_t root_base
+    cdef size_t prefix_count    # trie nodes finished
+
+    def __cinit__(self, Trie trie not None, bytes pages not None, bytes labels not None):
+        """The arguments are borrowed: they must outlive the packer."""
+        self.nodes = <const Node*>trie.nodes.data
+        self.alphabet.pages = <const uint16_t*><const char*>pages
+        self.alphabet.page_count = len(pages) // sizeof(uint16_t)
+        self.alphabet.labels = <const uint32_t*><const char*>labels
+        self.label_count = len(labels) // sizeof(uint32_t)
+        self.placed_mask = (<size_t>1 << (64 - leading_zeros(trie.nodes.size // sizeof(Node)))) - 1
+        self.placed = <Placed*>allocate_zeroed(self.placed_mask + 1, sizeof(Placed))
+
+    def __dealloc__(self):
+        release(&self.arcs)
+        release(&self.full_slots)
+        release(&self.taken_bases)
+        release(&self.path)
+        release(&self.finished)
+        free(self.placed)
+
+    cdef int place_all(self) except -1 nogil:
+        cdef Visit* visit
+        cdef size_t base
+        cdef Arc arc
+        self.enter(self.nodes)
+        while True:
+            visit = <Visit*>(self.path.data + self.path.size) - 1
+            if visit.done < visit.children:
+                visit.done += 1
+                self.enter(self.nodes + visit.node.table + visit.done - 1)
+                continue
+            base = 0
+            if visit.children:
+                self.finished.size -= visit.children * sizeof(Arc)
+                base = self.base_for(<Arc*>(self.finished.data + self.finished.size), visit.children)
+            self.path.size -= sizeof(Visit)
+            if not self.path.size:
+                self.root_base = base
+                return 0
+            arc = make_arc(label_of(&self.alphabet, character_of(visit.node)), visit.node.value, base)
+            append(&self.finished, &arc, sizeof(Arc))
+            self.prefix_count += 1
+            if self.prefix_count % 65536 == 0:
+                check_interrupt()
+
+    cdef int enter(self, const Node* node) except -1 nogil:
+        cdef Visit visit = Visit(node, child_count(self.nodes, node), 0)
+        return append(&self.path, &visit, sizeof(Visit))
+
+    cdef size_t base_for(self, const Arc* arcs, size_t count) except 0 nogil:
+        """The base of the state with these arcs, which is placed now unless its like already is."""
+        cdef uint64_t digest = count
+        cdef size_t i
+        for i in range(count):
+            digest = mix(digest ^ arcs[i], 0x9E3779B97F4A7C15ULL)
+        self.make_room()
+        cdef Placed* state = self.placed + (digest & self.placed_mask)
+        while state.base:
+            if state.arc_count == count and self.holds(state.base, arcs, count):
+                return state.base
+            digest += 1
+            state = self.placed + (digest & self.placed_mask)
+        state[0] = Placed(self.free_base(arcs, count), count)
+        set_bit(&self.taken_bases, state.base)
+        for i in range(count):
+            (<Arc*>self.arcs.data)[state.base + arc_label(arcs[i])] = arcs[i]
+            set_bit(&self.full_slots, state.base + arc_label(arcs[i]))
+            self.extent = max(self.extent, <size_t>state.base + arc_label(arcs[i]) + 1)
+        return state.base
+
+    cdef bint holds(self, size_t base, const Arc* arcs, size_t count) noexcept nogil:
+        cdef size_t i
+        for i in range(count):
+            if (<Arc*>self.arcs.data)[base + arc_label(arcs[i])] != arcs[i]:
+                return False
+        return True
+
+    cdef size_t free_base(self, const Arc* arcs, size_t count) noexcept nogil:
+        """The first base at which all of `arcs` fit, trying 64 bases at a time."""
+        cdef size_t* first_slot = self.search_from + (64 - leading_zeros(count))
+        cdef size_t i, lowest = self.label_count
+        for i in range(count):
+            lowest = min(lowest, <size_t>arc_label(arcs[i]))
+        cdef size_t base = max(first_slot[0], lowest + 1) - lowest
+        cdef size_t look_back = 512 + (4 * self.label_count if count > 1 else 0)  # holes further back are given up
+        cdef uint64_t fitting
+        while True:
+            fitting = ~bits_at(&self.taken_bases, base)
+            for i in range(count):
+                fitting &= ~bits_at(&self.full_slots, base + arc_label(arcs[i]))
+                if not fitting:
+                    break
+            if fitting:
+                base += trailing_zeros(fitting)
+                first_slot[0] = max(first_slot[0] + look_back, base + lowest) - look_back
+                return base
+            base += 64
+
+    cdef int make_room(self) except -1 nogil:
+        """Grow the arrays, so that a state placed past all the others still lies inside them."""
+        if self.extent >= (1 << BASE_BITS) - 1:
+            with gil:
+                raise ValueError(f"a dictionary has at most {1 << BASE_BITS:,} arcs, about ten million words")
+        cdef size_t slots = self.extent + self.label_count + 256
+        extend_with_zeros(&self.arcs, slots * sizeof(Arc))
+        extend_with_zeros(&self.full_slots, slots // 8)
+        return extend_with_zeros(&self.taken_bases, slots // 8)
+
+
+cdef inline int extend_with_zeros(Buffer* buffer, size_t size) except -1 nogil:
+    if size > buffer.size:
+        reserve(buffer, size - buffer.size)
+        memset(buffer.data + buffer.size, 0, size - buffer.size)
+        buffer.size = size
+    return 0
+
+
+cdef inline void set_bit(Buffer* bits, size_t index) noexcept nogil:
+    (<uint64_t*>bits.data)[index >> 6] |= <uint64_t>1 << (index & 63)
+
+
+cdef inline uint64_t bits_at(const Buffer* bits, size_t index) noexcept nogil:
+    """The 64 bits from `index` on."""
+    cdef const uint64_t* words = <const uint64_t*>bits.data + (index >> 6)
+    return words[0] >> (index & 63) | words[1] << 1 << (63 - (index & 63))
+
+
+def unpack_entries(Dictionary dictionary not None):
+    """Yield each (word, frequency or None) of `dictionary`."""
+    dictionary._tables.verify()
+    cdef const Automaton* automaton = &dictionary.automaton
+    cdef size_t i, base, slot, label
+    cdef dict characters = {}
+    for i in range(min(automaton.page_count << PAGE_BITS, <size_t>CODE_POINTS)):
+        if label_of(automaton, i):
+            characters[label_of(automaton, i)] = chr(i)
+    # Chain the arcs of each state, so that finding them takes no scan of the alphabet.
+    links = bytearray(2 * automaton.arc_count * sizeof(uint32_t))
+    cdef uint32_t* first_arc = <uint32_t*><char*>links
+    cdef uint32_t* next_arc = first_arc + automaton.arc_count
+    for slot in range(automaton.arc_count):
+        label = arc_label(automaton.arcs[slot])
+        if 0 < label < slot:
+            next_arc[slot] = first_arc[slot - label]
+            first_arc[slot - label] = slot
+    cdef list spelling = [], waiting = []
+    cdef Arc arc = automaton.root
+    cdef Py_ssize_t depth, steps = 0
+    while True:
+        base = arc_base(arc)
+        slot = first_arc[base] if base < automaton.arc_count else 0
+        while slot:
+            waiting.append((slot, len(spelling)))
+            slot = next_arc[slot]
+        if not waiting:
+            return
+        slot, depth = waiting.pop()
+        arc = automaton.arcs[slot]
+        steps += 1
+        if depth >= dictionary.longest or steps > dictionary.prefix_count or arc_label(arc) not in characters:
+            raise dictionary._tables.damaged("its arcs do not match its summary")
+        spelling[depth:] = [characters[arc_label(arc)]]
+        if arc_rank(arc) == UNSTATED:
+            yield "".join(spelling), None
+        elif arc_rank(arc) != NO_WORD:
+            yield "".join(spelling), automaton.frequencies[checked_rank(automaton, arc)]

@@ -1,0 +1,226 @@
+"""From an engine's offsets to Python's answers: lists of str, spans and arrays."""
+
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.list cimport PyList_New, PyList_SET_ITEM
+from cpython.ref cimport Py_INCREF, Py_XDECREF, PyObject
+from cpython.unicode cimport PyUnicode_Substring
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
+
+from leantok._native.bits cimport load64, mix
+from leantok._native.buffer cimport Buffer, append, release, reserve
+from leantok._native.text cimport Text, char_at, view
+from leantok.words.engine cimport (
+    STRIDE, Engine, Workspace, close_workspace, keep_tokens, open_workspace, token_count, token_ends,
+)
+
+cdef enum:
+    SHORT_TEXT = 512    # characters; cutting fewer takes less time than handing the GIL over and getting it back
+    CACHE_BITS = 13
+    KEY_LENGTH = 8      # the longest token that is cached
+
+
+cdef struct Cached:
+    uint64_t low        # the token as UTF-16, padded with zeros
+    uint64_t high
+    PyObject* token
+    uint32_t length
+    uint32_t used       # it was asked for since another token last wanted its place
+
+
+# Making a str costs more than finding a word, and most tokens are a few thousand short ones. Like interning, the cache
+# changes no answer, so all segmenters share one: its cap holds however many there are. The GIL guards it.
+cdef Cached cache[1 << CACHE_BITS]
+
+cdef uint64_t[KEY_LENGTH + 1] LOW_MASK, HIGH_MASK
+LOW_MASK = [(1 << 16 * min(length, 4)) - 1 for length in list(range(KEY_LENGTH + 1))]
+HIGH_MASK = [(1 << 16 * max(length - 4, 0)) - 1 for length in list(range(KEY_LENGTH + 1))]
+
+
+cdef inline object token_at(object string, Text text, Py_ssize_t start, Py_ssize_t end):
+    """`string[start:end]`, from the cache if it is there."""
+    cdef Py_ssize_t i, length = end - start
+    cdef uint64_t low = 0, high = 0, character
+    if length > KEY_LENGTH:
+        return PyUnicode_Substring(string, start, end)
+    if text.kind == 2 and start + KEY_LENGTH <= text.length:
+        low = load64(<const uint16_t*>text.data + start) & LOW_MASK[length]
+        high = load64(<const uint16_t*>text.data + start + 4) & HIGH_MASK[length]
+    else:
+        for i in range(end - 1, start - 1, -1):
+            character = char_at(text, i)
+            if character > 0xFFFF:
+                return PyUnicode_Substring(string, start, end)
+            low, high = low << 16 | character, high << 16 | low >> 48
+    cdef Cached* cached = cache + (mix(low ^ 0x9E3779B97F4A7C15ULL, high ^ 0xB7E151628AED2A6BULL) >> 64 - CACHE_BITS)
+    if (cached.low == low) & (cached.high == high) & (cached.length == length):
+        cached.used = True
+        return <object>cached.token
+    token = PyUnicode_Substring(string, start, end)
+    if cached.used:
+        cached.used = False
+    else:
+        Py_INCREF(token)
+        Py_XDECREF(cached.token)
+        cached[0] = Cached(low, high, <PyObject*>token, length, False)
+    return token
+
+
+cdef class Cutter:
+    """Cutter(engine, keep_whitespace=True)
+
+    Runs an engine on str objects. A long text goes a stride at a time, so only the answer grows with it.
+    """
+
+    cdef readonly Engine engine
+    cdef bint keep_whitespace
+    cdef object array_type  # imported when first needed
+
+    def __cinit__(self, Engine engine not None, bint keep_whitespace=True):
+        self.engine = engine
+        self.keep_whitespace = keep_whitespace
+
+    def segment(self, string, /):
+        """The tokens of `string`."""
+        cdef Text text = view(string)
+        cdef list tokens = None
+        cdef Py_ssize_t end, start = 0
+        cdef Workspace work
+        open_workspace(&work)
+        try:
+            while start < text.length:
+                end = self.cut_stride(text, start, &work)
+                more = self.tokens_of(string, text, start, token_ends(&work), token_count(&work))
+                if tokens is None:
+                    tokens = more
+                else:
+                    tokens += more
+                start = end
+        finally:
+            close_workspace(&work)
+        return [] if tokens is None else tokens
+
+    def segment_all(self, tuple strings not None, /):
+        """The tokens of each of `strings`. All are cut in one spell without the GIL."""
+        cdef Buffer views = Buffer(NULL, 0, 0)
+        cdef Text text
+        cdef Workspace work
+        cdef list results = []
+        cdef const Py_ssize_t* ends
+        cdef Py_ssize_t count
+        open_workspace(&work)
+        try:
+            for string in strings:
+                text = view(string)
+                append(&views, &text, sizeof(Text))
+            if self.engine.needs_gil:
+                self.cut_all(&views, &work)
+            else:
+                with nogil:
+                    self.cut_all(&views, &work)
+            ends = token_ends(&work)
+            for string in strings:
+                text, count = view(string), 0
+                while text.length and (not count or ends[count - 1] < text.length):
+                    count += 1
+                results.append(self.tokens_of(string, text, 0, ends, count))
+                ends += count
+        finally:
+            release(&views)
+            close_workspace(&work)
+        return results
+
+    def spans(self, string, /):
+        """The (start, end) of each token of `string`."""
+        cdef Text text = view(string)
+        cdef list spans = []
+        cdef Py_ssize_t i, start, end, done = 0
+        cdef Workspace work
+        open_workspace(&work)
+        try:
+            while done < text.length:
+                self.cut_stride(text, done, &work)
+                for i in range(token_count(&work)):
+                    start = done
+                    end = done = token_ends(&work)[i]
+                    if self.keep_whitespace or self.engine.trim(text, &start, &end):
+                        spans.append((start, end))
+        finally:
+            close_workspace(&work)
+        return spans
+
+    def boundaries(self, string, /):
+        """The end of each token of `string`, in an array."""
+        cdef Text text = view(string)
+        cdef Py_ssize_t end, start = 0
+        cdef Workspace work
+        if self.array_type is None:
+            from array import array
+
+            self.array_type = array
+        ends = self.array_type("q" if sizeof(Py_ssize_t) == 8 else "l")
+        open_workspace(&work)
+        try:
+            while start < text.length:
+                end = self.cut_stride(text, start, &work)
+                if not self.keep_whitespace:
+                    self.trim_ends(text, start, &work)
+                ends.frombytes(PyBytes_FromStringAndSize(work.ends.data, work.ends.size))
+                start = end
+        finally:
+            close_workspace(&work)
+        return ends
+
+    cdef Py_ssize_t cut_stride(self, Text text, Py_ssize_t start, Workspace* work) except -1:
+        """Replace the ends in `work` with the next ones from `start`, and return the last."""
+        keep_tokens(work, 0)
+        reserve(&work.ends, min(text.length - start, <Py_ssize_t>STRIDE) * sizeof(Py_ssize_t))
+        if text.length < SHORT_TEXT or self.engine.needs_gil:
+            return self.engine.cut_next(text, start, text.length, work)
+        with nogil:
+            return self.engine.cut_next(text, start, text.length, work)
+
+    cdef int cut_all(self, const Buffer* views, Workspace* work) except -1 nogil:
+        cdef const Text* texts = <const Text*>views.data
+        cdef size_t i
+        for i in range(views.size // sizeof(Text)):
+            self.engine.cut(texts[i], 0, texts[i].length, work)
+        return 0
+
+    cdef list tokens_of(self, object string, Text text, Py_ssize_t start, const Py_ssize_t* ends, Py_ssize_t count):
+        cdef list tokens = PyList_New(count if self.keep_whitespace else 0)
+        cdef Py_ssize_t i, end
+        for i in range(count):
+            end = ends[i]
+            if self.keep_whitespace:
+                token = token_at(string, text, start, end)
+                Py_INCREF(token)
+                PyList_SET_ITEM(tokens, i, token)
+            elif self.engine.trim(text, &start, &end):
+                tokens.append(token_at(string, text, start, end))
+            start = ends[i]
+        return tokens
+
+    cdef void trim_ends(self, Text text, Py_ssize_t done, Workspace* work) noexcept:
+        cdef Py_ssize_t* ends = token_ends(work)
+        cdef Py_ssize_t i, start, end, kept = 0
+        for i in range(token_count(work)):
+            start = done
+            end = done = ends[i]
+            if self.engine.trim(text, &start, &end):
+                ends[kept] = end
+                kept += 1
+        keep_tokens(work, kept)
+
+
+def blocks_of(strings, Py_ssize_t size):
+    """Yield `strings` in tuples of about `size` characters."""
+    cdef list block = []
+    cdef Py_ssize_t filled = 0
+    for string in strings:
+        block.append(string)
+        filled += view(string).length + 1
+        if filled >= size:
+            yield tuple(block)
+            block, filled = [], 0
+    if block:
+        yield tuple(block)
