@@ -1,0 +1,391 @@
+"""The table of chunk counts. Threads share one, so that no chunk is held twice.
+
+The table is cut by hash into shards, each with a lock. A thread queues its chunks by shard and takes a lock once for
+each queue, which also lets it fetch the queue's cache lines ahead of use.
+"""
+
+cimport cython
+from cpython.pythread cimport (
+    NOWAIT_LOCK,
+    WAIT_LOCK,
+    PyThread_acquire_lock,
+    PyThread_allocate_lock,
+    PyThread_free_lock,
+    PyThread_release_lock,
+    PyThread_type_lock,
+)
+from libc.stdint cimport UINT32_MAX, UINT64_MAX, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport qsort
+from libc.string cimport memcmp, memcpy
+
+from leantok._native.bits cimport hash_bytes, load32, load64, prefetch
+from leantok._native.buffer cimport Buffer, allocate, allocate_zeroed, free, release
+from leantok.bpe.scanner cimport scan
+from leantok.bpe.training.pages cimport give_back, give_back_buffer, make_room
+from leantok.bpe.training.records cimport (
+    BLOCK_SIZE,
+    MAX_VARINT,
+    Reader,
+    Record,
+    add_count,
+    compare_chunks,
+    put_varint,
+    read_record,
+    reader,
+    take_block,
+    write_record,
+)
+
+cdef enum:
+    SHARDS = 32
+    QUEUE = 256          # chunks that wait for one shard, at most
+    SCAN_AHEAD = 512     # chunk ends asked of the scanner at once
+    SLOT_SIZE = 5        # a tag and an offset
+    INDEX_PER_CHUNK = 17  # bytes at most: the slots just after they doubled, and an offset while sorting
+    MAX_CHUNK = 1 << 30
+
+
+cdef struct Shard:
+    PyThread_type_lock lock  # only ever awaited without the GIL, which its holder needs to raise an error
+    Buffer entries           # each a 64-bit count, a varint size and the chunk; only the counts ever change
+    uint32_t* offsets        # open addressing: where each slot's entry is
+    uint8_t* tags            # 0 for a free slot, else seven bits of the hash; in the allocation of `offsets`
+    size_t slots             # a power of two
+    size_t chunks
+
+
+cdef struct Waiting:
+    const uint8_t* chunk
+    uint64_t count
+    uint32_t size
+    uint32_t hash
+
+
+cdef struct Queues:
+    int lengths[SHARDS]
+    Waiting waiting[SHARDS][QUEUE + 1]  # an odd stride, or the queues' heads would share a cache set
+
+
+cdef inline uint8_t tag_of(uint32_t hash) noexcept nogil:
+    return hash >> 25 | 0x80
+
+
+cdef inline Record entry_at(const char* entry) noexcept nogil:
+    cdef const uint8_t* at = <const uint8_t*>entry + 8
+    cdef size_t size = at[0] & 0x7F
+    cdef int shift = 7
+    while at[0] >= 0x80:
+        at += 1
+        size |= <size_t>(at[0] & 0x7F) << shift
+        shift += 7
+    return Record(at + 1, size, load64(entry))
+
+
+cdef inline size_t entry_end(const Shard* shard, const Record* record) noexcept nogil:
+    return <const char*>record.chunk + record.size - shard.entries.data
+
+
+cdef inline bint same_bytes(const uint8_t* a, const uint8_t* b, size_t size) noexcept nogil:
+    """Most chunks are too short to repay a call of memcmp."""
+    if size < 4:
+        return (a[0] == b[0]) & (a[size >> 1] == b[size >> 1]) & (a[size - 1] == b[size - 1])
+    if size <= 8:
+        return (load32(a) == load32(b)) & (load32(a + size - 4) == load32(b + size - 4))
+    if size <= 16:
+        return (load64(a) == load64(b)) & (load64(a + size - 8) == load64(b + size - 8))
+    return memcmp(a, b, size) == 0
+
+
+cdef inline size_t find_slot(const Shard* shard, const Waiting* wanted) noexcept nogil:
+    """The slot that holds the chunk, or the free one where it belongs."""
+    cdef size_t slot = wanted.hash & (shard.slots - 1)
+    cdef Record record
+    while shard.tags[slot]:
+        if shard.tags[slot] == tag_of(wanted.hash):
+            record = entry_at(shard.entries.data + shard.offsets[slot])
+            if record.size == wanted.size and same_bytes(record.chunk, wanted.chunk, record.size):
+                break
+        slot = (slot + 1) & (shard.slots - 1)
+    return slot
+
+
+cdef int double_slots(Shard* shard) except -1 nogil:
+    cdef size_t slots = max(2 * shard.slots, <size_t>16), offset = 0, slot
+    cdef uint32_t* offsets = <uint32_t*>allocate_zeroed(slots, SLOT_SIZE)
+    cdef uint32_t hash
+    cdef Record record
+    give_back(shard.offsets, shard.slots * SLOT_SIZE)
+    shard.offsets, shard.tags, shard.slots = offsets, <uint8_t*>(offsets + slots), slots
+    while offset < shard.entries.size:
+        record = entry_at(shard.entries.data + offset)
+        hash = <uint32_t>hash_bytes(record.chunk, record.size)
+        slot = hash & (slots - 1)
+        while shard.tags[slot]:
+            slot = (slot + 1) & (slots - 1)
+        shard.tags[slot], shard.offsets[slot] = tag_of(hash), offset
+        offset = entry_end(shard, &record)
+    return 0
+
+
+cdef int insert(Shard* shard, size_t slot, const Waiting* new) except -1 nogil:
+    cdef Buffer* entries = &shard.entries
+    if entries.size > UINT32_MAX:
+        raise MemoryError("more than 128 GiB of distinct text; set a memory_limit, so that counts go to disk")
+    make_room(entries, 8 + MAX_VARINT + <size_t>new.size)
+    shard.tags[slot], shard.offsets[slot] = tag_of(new.hash), entries.size
+    memcpy(entries.data + entries.size, &new.count, 8)
+    entries.size += 8
+    put_varint(entries, new.size)
+    memcpy(entries.data + entries.size, new.chunk, new.size)
+    entries.size += new.size
+    shard.chunks += 1
+    return 0
+
+
+cdef int add_waiting(Shard* shard, const Waiting* waiting, int length) except -1 nogil:
+    """Count chunks in a shard whose lock the caller has taken, and release it."""
+    cdef int i
+    cdef size_t slot
+    cdef uint64_t count
+    cdef char* entry
+    try:
+        while 5 * (shard.chunks + length) > 4 * shard.slots:
+            double_slots(shard)
+        for i in range(length):
+            slot = waiting[i].hash & (shard.slots - 1)
+            prefetch(shard.tags + slot)
+            prefetch(shard.entries.data + shard.offsets[slot])
+        for i in range(length):
+            slot = find_slot(shard, &waiting[i])
+            if shard.tags[slot]:
+                entry = shard.entries.data + shard.offsets[slot]
+                count = load64(entry)
+                add_count(&count, waiting[i].count)
+                memcpy(entry, &count, 8)
+            else:
+                insert(shard, slot, &waiting[i])
+    finally:
+        PyThread_release_lock(shard.lock)
+    return 0
+
+
+cdef inline int describe(Waiting* waiting, const uint8_t* chunk, size_t size, uint64_t count) except -1 nogil:
+    """Fill in `waiting` for a chunk that is not empty, and return its shard."""
+    if size > MAX_CHUNK:
+        raise ValueError("a chunk is longer than 1 GiB; use a pattern that cuts this text")
+    cdef uint64_t hash = hash_bytes(chunk, size)
+    waiting[0] = Waiting(chunk, count, <uint32_t>size, <uint32_t>hash)
+    return (hash >> 32) % SHARDS
+
+
+cdef inline int enqueue(Shard* shards, Queues* queues, const uint8_t* chunk, size_t size, uint64_t count) except -1 nogil:
+    cdef Waiting waiting
+    cdef int shard = describe(&waiting, chunk, size, count)
+    cdef int length = queues.lengths[shard] + 1
+    queues.waiting[shard][length - 1] = waiting
+    queues.lengths[shard] = length
+    # A busy shard is tried again later, because sleeping on its lock costs more than a whole queue.
+    if length >= QUEUE // 2 and length % 32 == 0:
+        if PyThread_acquire_lock(shards[shard].lock, WAIT_LOCK if length == QUEUE else NOWAIT_LOCK):
+            queues.lengths[shard] = 0
+            add_waiting(&shards[shard], queues.waiting[shard], length)
+    return 0
+
+
+cdef Queues* open_queues() except NULL nogil:
+    cdef Queues* queues = <Queues*>allocate(1, sizeof(Queues))
+    cdef int shard
+    for shard in range(SHARDS):
+        queues.lengths[shard] = 0
+    return queues
+
+
+cdef int empty_queues(Shard* shards, Queues* queues) except -1 nogil:
+    cdef int shard, wait
+    for wait in range(2):
+        for shard in range(SHARDS):
+            if queues.lengths[shard] and PyThread_acquire_lock(shards[shard].lock, wait):
+                add_waiting(&shards[shard], queues.waiting[shard], queues.lengths[shard])
+                queues.lengths[shard] = 0
+    return 0
+
+
+cdef int compare_entries(const void* a, const void* b) noexcept nogil:
+    cdef Record first = entry_at((<const char**>a)[0]), second = entry_at((<const char**>b)[0])
+    return compare_chunks(&first, &second)
+
+
+cdef int sort_entries(const Shard* shard, Buffer* order) except -1 nogil:
+    """Fill `order` with the 32-bit offsets of the shard's entries, by chunk."""
+    cdef size_t i, offset = 0
+    cdef Record record
+    make_room(order, shard.chunks * sizeof(uint32_t))
+    cdef const char** entries = <const char**>allocate(shard.chunks, sizeof(char*))
+    for i in range(shard.chunks):
+        entries[i] = shard.entries.data + offset
+        record = entry_at(entries[i])
+        offset = entry_end(shard, &record)
+    qsort(entries, shard.chunks, sizeof(char*), compare_entries)
+    for i in range(shard.chunks):
+        (<uint32_t*>order.data)[i] = entries[i] - shard.entries.data
+    order.size = shard.chunks * sizeof(uint32_t)
+    free(entries)
+    return 0
+
+
+cdef void drop_index(Shard* shard) noexcept nogil:
+    give_back(shard.offsets, shard.slots * SLOT_SIZE)
+    shard.offsets, shard.tags, shard.slots = NULL, NULL, 0
+
+
+@cython.final
+cdef class ChunkTable:
+    """Chunks and their 64-bit counts. Any number of threads may add and read at once."""
+
+    cdef Shard shards[SHARDS]
+
+    def __cinit__(self):
+        for i in range(SHARDS):
+            self.shards[i].lock = PyThread_allocate_lock()
+            if self.shards[i].lock == NULL:
+                raise MemoryError
+
+    def __dealloc__(self):
+        for i in range(SHARDS):
+            drop_index(&self.shards[i])
+            give_back_buffer(&self.shards[i].entries)
+            if self.shards[i].lock != NULL:
+                PyThread_free_lock(self.shards[i].lock)
+
+    cdef Shard* acquire(self, int shard) noexcept:
+        with nogil:
+            PyThread_acquire_lock(self.shards[shard].lock, WAIT_LOCK)
+        return &self.shards[shard]
+
+    def __len__(self):
+        return sum([self.shards[i].chunks for i in range(SHARDS)])
+
+    @property
+    def text_size(self):
+        """The bytes of all chunks, with one more for each, at most."""
+        return sum([self.shards[i].entries.size - 8 * self.shards[i].chunks for i in range(SHARDS)])
+
+    @property
+    def resident(self):
+        """The memory in use."""
+        return sum([self.shards[i].entries.size + SLOT_SIZE * self.shards[i].slots for i in range(SHARDS)])
+
+    @property
+    def footprint(self):
+        """The most memory that these chunks can take, while the slots grow or the chunks are sorted."""
+        return sum([self.shards[i].entries.size + INDEX_PER_CHUNK * self.shards[i].chunks for i in range(SHARDS)])
+
+    def add(self, bytes chunk not None, uint64_t count):
+        cdef Waiting waiting
+        if chunk and count:
+            add_waiting(self.acquire(describe(&waiting, chunk, len(chunk), count)), &waiting, 1)
+
+    def get(self, bytes chunk not None):
+        cdef Waiting wanted
+        cdef uint64_t count = 0
+        if not chunk:
+            return 0
+        cdef Shard* shard = self.acquire(describe(&wanted, chunk, len(chunk), 0))
+        if shard.slots:
+            slot = find_slot(shard, &wanted)
+            count = load64(shard.entries.data + shard.offsets[slot]) if shard.tags[slot] else 0
+        PyThread_release_lock(shard.lock)
+        return count
+
+    def add_block(self, bytes block not None, uint64_t weight=1):
+        """Add a block of records, each count times `weight`, which is at least 1."""
+        cdef Reader source = reader(block)
+        cdef Record record
+        cdef uint64_t highest = UINT64_MAX // weight
+        cdef Queues* queues = open_queues()
+        try:
+            with nogil:
+                while read_record(&source, &record):
+                    if record.count > highest:
+                        raise OverflowError("a chunk's count times the weight does not fit in 64 bits")
+                    enqueue(self.shards, queues, record.chunk, record.size, record.count * weight)
+                empty_queues(self.shards, queues)
+        finally:
+            free(queues)
+
+    def add_text(self, bytes data not None, const int64_t[::1] ends, int scanner, const int64_t[::1] cuts):
+        """Count the chunks of the documents that end at `ends`, cut also at the rising offsets `cuts`."""
+        cdef const uint8_t* text = data
+        cdef Py_ssize_t found[SCAN_AHEAD]
+        cdef Py_ssize_t document, i, start = 0, cut = 0
+        cdef Queues* queues = open_queues()
+        try:
+            with nogil:
+                for document in range(ends.shape[0]):
+                    while start < ends[document]:
+                        for i in range(scan(scanner, text, start, ends[document], found, SCAN_AHEAD)):
+                            while cut < cuts.shape[0] and cuts[cut] < found[i]:
+                                if cuts[cut] > start:
+                                    enqueue(self.shards, queues, text + start, cuts[cut] - start, 1)
+                                    start = cuts[cut]
+                                cut += 1
+                            enqueue(self.shards, queues, text + start, found[i] - start, 1)
+                            start = found[i]
+                empty_queues(self.shards, queues)
+        finally:
+            free(queues)
+
+    def blocks(self, bint consume=False):
+        """The records, in no set order. `consume` frees them as it goes, and needs the table to itself."""
+        cdef Buffer out = Buffer(NULL, 0, 0)
+        cdef Shard* shard
+        cdef Record record
+        cdef size_t offset
+        if consume:
+            for i in range(SHARDS):
+                drop_index(&self.shards[i])
+        try:
+            for i in range(SHARDS):
+                offset = 0
+                while offset < self.shards[i].entries.size:
+                    shard = self.acquire(i)
+                    try:
+                        while offset < shard.entries.size and out.size < BLOCK_SIZE:
+                            record = entry_at(shard.entries.data + offset)
+                            write_record(&out, record.chunk, record.size, record.count)
+                            offset = entry_end(shard, &record)
+                    finally:
+                        PyThread_release_lock(shard.lock)
+                    yield take_block(&out)
+                if consume:
+                    give_back_buffer(&self.shards[i].entries)
+                    self.shards[i].chunks = 0
+        finally:
+            release(&out)
+
+    def runs(self):
+        """The records as sorted runs, one for each shard."""
+        return [self._run(i) for i in range(SHARDS) if self.shards[i].chunks]
+
+    def _run(self, int number):
+        cdef Buffer order = Buffer(NULL, 0, 0), out = Buffer(NULL, 0, 0)
+        cdef Record record
+        cdef size_t done = 0
+        cdef Shard* shard
+        try:
+            while done == 0 or done < order.size:
+                shard = self.acquire(number)
+                try:
+                    with nogil:
+                        if done == 0:
+                            sort_entries(shard, &order)
+                        while done < order.size and out.size < BLOCK_SIZE // 8:
+                            record = entry_at(shard.entries.data + load32(order.data + done))
+                            write_record(&out, record.chunk, record.size, record.count)
+                            done += sizeof(uint32_t)
+                finally:
+                    PyThread_release_lock(shard.lock)
+                yield take_block(&out)
+        finally:
+            give_back_buffer(&order)
+            release(&out)

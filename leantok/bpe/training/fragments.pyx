@@ -1,0 +1,128 @@
+"""The two passes over symbols on disk that `streaming.py` is made of."""
+
+cimport cython
+from libc.stdint cimport uint32_t, uint64_t
+
+from leantok._native.buffer cimport Buffer, allocate_zeroed, append, free, release
+from leantok.bpe.training.pairs cimport Match, PairTable, Rank, find
+from leantok.bpe.training.records cimport flush_record, take_block, write_varint
+from leantok.bpe.training.symbols cimport (
+    ORIGIN,
+    WINDOW,
+    Joint,
+    Symbols,
+    Tape,
+    Weight,
+    Window,
+    join,
+    pair_key,
+    tape_of,
+    weight_at,
+)
+
+
+def cut_fragments(Symbols symbols not None, PairTable table not None):
+    """A block of tokenized records: each longest stretch of `symbols` in which `table` keeps every pair."""
+    cdef Buffer out = Buffer(NULL, 0, 0), fragment = Buffer(NULL, 0, 0)
+    cdef const Weight* weight = <const Weight*>symbols.weights.data
+    cdef Window window
+    cdef Match[WINDOW + 64] matches
+    cdef size_t last = 0  # where the fragment's last token starts
+    cdef int i, at
+    window.resume = ORIGIN
+    try:
+        with nogil:
+            while symbols.read(&window):
+                for i in range(table.match(&window, matches)):
+                    at = matches[i].index
+                    if window.positions[at] != last:
+                        flush_record(&out, &fragment, weight.count)
+                        weight = weight_at(weight, window.positions[at])
+                        write_varint(&fragment, window.symbols[at] - 1)
+                    write_varint(&fragment, window.symbols[at + 1] - 1)
+                    last = window.positions[at + 1]
+            flush_record(&out, &fragment, weight.count)
+        return take_block(&out)
+    finally:
+        release(&out)
+        release(&fragment)
+
+
+cdef struct Link:   # a place where a merge is due
+    uint32_t place
+    uint32_t next   # 0 at the end of the chain
+
+
+cdef struct Chain:  # one merge's places. They rise, because one scan or one earlier merge finds them all.
+    uint32_t first
+    uint32_t last
+
+
+cdef inline int chain_up(Buffer* links, Chain* chain, size_t place) except -1 nogil:
+    cdef Link link = Link(place, 0)
+    cdef uint32_t number = links.size // sizeof(Link)
+    append(links, &link, sizeof(Link))
+    (<Link*>links.data)[chain.last].next = number
+    chain.first = chain.first if chain.first else number
+    chain.last = number
+    return 0
+
+
+@cython.final
+cdef class Replay:
+    """Makes known `merges`, flat left and right IDs of which the first gets `first_id`, in any Symbols."""
+
+    cdef const uint32_t[::1] merges
+    cdef uint32_t first_id
+    cdef PairTable numbers  # a pair's note is the number of its merge
+
+    def __init__(self, const uint32_t[::1] merges, uint32_t first_id):
+        cdef Py_ssize_t i, count = merges.shape[0] // 2
+        self.merges, self.first_id = merges, first_id
+        self.numbers = PairTable(2 * count)
+        for i in range(count):
+            self.numbers.offer(Rank(1, self.key(i)), 0).note = i
+        self.numbers.build_sieve(self.numbers.floor, count)
+
+    cdef inline uint64_t key(self, Py_ssize_t number) noexcept nogil:
+        return pair_key(self.merges[2 * number] + 1, self.merges[2 * number + 1] + 1)
+
+    def apply(self, Symbols symbols not None):
+        cdef Link head = Link(0, 0)
+        cdef Buffer links = Buffer(NULL, 0, 0)
+        cdef Chain* chains = <Chain*>allocate_zeroed(self.merges.shape[0] // 2, sizeof(Chain))
+        cdef Window window
+        cdef Match[WINDOW + 64] matches
+        cdef Py_ssize_t i
+        window.resume = ORIGIN
+        try:
+            with nogil:
+                append(&links, &head, sizeof(Link))
+                while symbols.read(&window):
+                    for i in range(self.numbers.match(&window, matches)):
+                        chain_up(&links, &chains[matches[i].pair.note], window.positions[matches[i].index])
+                for i in range(self.merges.shape[0] // 2):
+                    if chains[i].first:
+                        symbols.tokens -= self.follow(i, tape_of(symbols), chains, &links)
+        finally:
+            free(chains)
+            release(&links)
+
+    cdef Py_ssize_t follow(self, Py_ssize_t number, Tape tape, Chain* chains, Buffer* links) except -1 nogil:
+        """Make one merge along its chain, chain up the later merges that this makes due, and return how many it made."""
+        cdef uint32_t symbol = self.first_id + number + 1
+        cdef uint64_t key = self.key(number)
+        cdef Link link = Link(0, chains[number].first)
+        cdef Joint joint
+        cdef Py_ssize_t joined = 0
+        while link.next:
+            link = (<Link*>links.data)[link.next]
+            if join(tape, link.place, key, symbol, &joint):
+                joined += 1
+                pair = find(self.numbers, pair_key(joint.left, symbol))
+                if pair.rank.key:
+                    chain_up(links, &chains[pair.note], joint.before)
+                pair = find(self.numbers, pair_key(symbol, joint.right))
+                if pair.rank.key:
+                    chain_up(links, &chains[pair.note], link.place)
+        return joined
