@@ -33,6 +33,15 @@ cdef inline uint8_t stride_has_fault(const uint8_t* text) noexcept nogil:
     return fault
 
 
+cdef inline bint is_ascii(const uint8_t* text) noexcept nogil:
+    """Whether `text[:STRIDE]` and the bytes that it depends on are all ASCII."""
+    cdef uint8_t bits = 0
+    cdef Py_ssize_t i
+    for i in range(STRIDE):
+        bits |= text[i]
+    return (bits | text[-1] | text[-2] | text[-3]) < 0x80
+
+
 cdef inline uint8_t stride_line_feeds(const uint8_t* text) noexcept nogil:
     cdef uint8_t count = 0
     cdef Py_ssize_t i
@@ -57,7 +66,8 @@ def check_utf8(bytes data not None):
                 memset(padded, 0, sizeof(padded))
                 memcpy(&padded[HISTORY - history], stride - history, history + min(<Py_ssize_t>STRIDE, size - start))
                 stride = &padded[HISTORY]
-            fault = stride_has_fault(stride)
+            if not is_ascii(stride):
+                fault = stride_has_fault(stride)
             line_feeds += stride_line_feeds(stride)
             start += STRIDE
     return -1 if fault else line_feeds

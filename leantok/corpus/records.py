@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from leantok._native.extras import require
@@ -12,7 +12,9 @@ from leantok.corpus.sources import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
 
 MAX_RECORD_BYTES = 128 << 20
 _BLOCK_SIZE = 1 << 16
@@ -20,9 +22,13 @@ _MAX_ROWS = 1024
 
 
 def jsonl_texts(source: Source, field: str, encoding: str) -> Iterator[str]:
-    """The string under `field` in each line's object. Blank lines are passed over."""
-    # No number is used, and Python would refuse an integer of many digits.
-    parse = json.JSONDecoder(parse_int=float, strict=False).decode
+    """The string under `field` in each line's object."""
+    return jsonl_records(source, lambda record: _text_of(record, field), encoding)
+
+
+def jsonl_records(source: Source, read: Callable[[dict[str, Any]], T], encoding: str = "utf-8-sig") -> Iterator[T]:
+    """What `read` makes of each line's object; its `ValueError` gets the file and line. Blank lines are skipped."""
+    parse = json.JSONDecoder(strict=False).decode  # a tab inside a string has only one reading
     number = offset = 0
     for batch in plain_batches(source, "line", encoding, _BLOCK_SIZE, limit=MAX_RECORD_BYTES):
         start = 0
@@ -32,17 +38,17 @@ def jsonl_texts(source: Source, field: str, encoding: str) -> Iterator[str]:
             line = batch.data[start:end].decode().removeprefix("\ufeff")
             if line and not line.isspace():
                 try:
-                    text = _text_of(parse(line), field)
+                    if not isinstance(record := parse(line), dict):
+                        raise ValueError("the line is not a JSON object; JSONL has one object on each line")
+                    result = read(record)
                 except (ValueError, RecursionError) as error:
                     raise ValueError(f"{source.place(number, offset + start)}: {_describe(error)}") from None
-                yield text
+                yield result
             start = end
         offset += start
 
 
-def _text_of(record: object, field: str) -> str:
-    if not isinstance(record, dict):
-        raise ValueError("the line is not a JSON object; JSONL has one object on each line")
+def _text_of(record: dict[str, Any], field: str) -> str:
     if field not in record:
         raise ValueError(_no_such_field(field, list(record)))
     if not isinstance(text := record[field], str):

@@ -1,5 +1,7 @@
 """Wikitext to the prose that a reader sees: a line for each paragraph, heading and list item."""
 
+# ruff: noqa: SIM905  # as literals, the tables of names would take a line for each
+
 from __future__ import annotations
 
 import html
@@ -8,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from leantok._native.extras import require
+from leantok.corpus.unclosed import hide_unclosed, reveal
 
 # A dump lists one name for each namespace. Every wiki also takes the English ones, and these wikis their aliases.
 _EMBEDDED = frozenset(
@@ -28,7 +31,7 @@ _LITERAL_TAGS = ("nowiki", "pre")
 
 # XML cannot carry these control characters, so they are free to mark literal text and headings.
 _LITERAL, _HEADING = "\x01", "\x02"
-_CONTROLS = dict.fromkeys(set(range(32)) - {9, 10})
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f]")
 
 _MEDIA_SUFFIX = re.compile(r"\.(?:djvu|flac|gif|jpe?g|midi?|mp3|og[agv]|pdf|png|stl|svg|tiff?|wav|web[mp]|xcf)$", re.I)
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
@@ -51,10 +54,11 @@ _MARKED_LITERAL = re.compile(rf"{_LITERAL}(\d+){_LITERAL}")
 
 def clean_wikitext(wikitext: str, embedded: frozenset[str] = frozenset()) -> str:
     """The prose of a page. `embedded` has the wiki's own names for files and categories, case-folded."""
+    wikitext = hide_unclosed(_CONTROLS.sub("", wikitext))
     # Unbalanced '' would make the parser give up on the table or reference around it, so quotes are dropped later.
-    tree = require("mwparserfromhell", "wiki").parse(wikitext.translate(_CONTROLS), skip_style_tags=True)
+    tree = require("mwparserfromhell", "wiki").parse(wikitext, skip_style_tags=True)
     renderer = _Renderer(_EMBEDDED | embedded)
-    text = _VARIANTS.sub(_choose_variant, renderer.render(tree))
+    text = _VARIANTS.sub(_choose_variant, reveal(renderer.render(tree)))
     lines = _without_empty_sections(map(_tidy, _outside_tables(text.split("\n"))))
     text = _MARKED_LITERAL.sub(lambda mark: renderer.literals[int(mark[1])], "\n".join(lines))
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
@@ -90,7 +94,7 @@ class _Renderer:
                 return ""
 
     def _literal(self, text: str) -> str:
-        self.literals.append(html.unescape(text).translate(_CONTROLS))
+        self.literals.append(_CONTROLS.sub("", html.unescape(reveal(text))))
         return f"{_LITERAL}{len(self.literals) - 1}{_LITERAL}"
 
     def _link(self, link: Any) -> str:
@@ -135,7 +139,7 @@ def _outside_tables(lines: list[str]) -> Iterator[str]:
         elif line.startswith("|}"):
             depth = max(depth - 1, 0)
         elif not depth and not line.startswith(("|", "!")):
-            yield line
+            yield line.lstrip(":; ")  # as in ";{{template}}: definition"
 
 
 def _tidy(line: str) -> str:
