@@ -130,10 +130,24 @@ class Llama(nn.Module):
 
     def hidden_states(self, ids: Tensor, cache: Cache | None = None) -> Tensor:
         """What the output matrix turns into logits. Given the same dict as `cache`, each call continues the last."""
+        return self.transform(self.embed(ids), cache)
+
+    def embed(self, ids: Tensor) -> Tensor:
+        """The embeddings of `ids` [batch, length]."""
+        if ids.ndim != 2 or not ids.numel():
+            raise ValueError(f"expected IDs of shape [batch, length], not {list(ids.shape)}")
+        for extreme in map(int, ids.aminmax()):
+            if not 0 <= extreme < self.config.vocab_size:
+                raise ValueError(f"ID {extreme} is outside the vocabulary of {self.config.vocab_size} tokens")
+        return functional.embedding(ids, self.embed_tokens.weight)
+
+    def transform(self, x: Tensor, cache: Cache | None = None) -> Tensor:
+        """The hidden states that follow from the embeddings `x`."""
         start = next(iter(cache.values()))[0].shape[2] if cache else 0
-        self._check(ids, start)
-        x = functional.embedding(ids, self.embed_tokens.weight)
-        rotation = self._rotation(start, start + ids.shape[1], x)
+        stop, limit = start + x.shape[1], self.config.max_position_embeddings
+        if stop > limit:
+            raise ValueError(f"a sequence of {stop} tokens is past max_position_embeddings ({limit})")
+        rotation = self._rotation(start, stop, x)
         for layer in self.layers:
             x = layer(x, rotation, cache)
         return self.norm(x)
@@ -156,16 +170,6 @@ class Llama(nn.Module):
         self.config = replace(self.config, vocab_size=rows)
         for layer in {self.get_input_embeddings(), self.get_output_embeddings()}:
             layer.weight = nn.Parameter(functional.pad(layer.weight.detach(), (0, 0, 0, rows - len(layer.weight))))
-
-    def _check(self, ids: Tensor, start: int) -> None:
-        if ids.ndim != 2 or not ids.numel():
-            raise ValueError(f"expected IDs of shape [batch, length], not {list(ids.shape)}")
-        length, limit = start + ids.shape[1], self.config.max_position_embeddings
-        if length > limit:
-            raise ValueError(f"a sequence of {length} tokens is past max_position_embeddings ({limit})")
-        for extreme in map(int, ids.aminmax()):
-            if not 0 <= extreme < self.config.vocab_size:
-                raise ValueError(f"ID {extreme} is outside the vocabulary of {self.config.vocab_size} tokens")
 
     def _rotation(self, start: int, stop: int, like: Tensor) -> Rotation:
         size = self.config.head_dim

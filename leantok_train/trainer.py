@@ -15,6 +15,7 @@ from leantok_train.batches import Batches, MicroBatch
 from leantok_train.config import TrainConfig
 from leantok_train.loss import IGNORED, summed_loss
 from leantok_train.model import Llama
+from leantok_train.sliced import active_rows
 from leantok_train.workers import Workers
 
 Record = dict[str, Any]  # a line of the log
@@ -54,7 +55,8 @@ class Trainer:
         """Train on the next batch. At the steps that get a checkpoint, measure the held-out loss too."""
         batch, step = self.batches.batch(self.steps_done), self.steps_done + 1
         labels = max(1, _count_labels(batch))
-        total, *gradients = self.workers.sum(self._gradients, batch, [self._loss_like, *self.parameters.values()])
+        like = [self._loss_like, *self.parameters.values()]
+        total, *gradients = self.workers.sum(self._loss_and_gradients, batch, like)
         loss = total.item() / labels
         norm = math.sqrt(math.fsum(self.workers.map(_squared_norm, gradients))) / labels
         _require_finite("loss", loss, step)
@@ -101,23 +103,31 @@ class Trainer:
         batch = self.batches.held_out()
         if not (labels := _count_labels(batch)):
             return {}
-        (total,) = self.workers.sum(torch.no_grad()(lambda part: [self._loss(part)]), batch, [self._loss_like])
+        (total,) = self.workers.sum(self._loss, batch, [self._loss_like])
         loss = total.item() / labels
         _require_finite("validation loss", loss, self.steps_done)
         if "bytes_per_token" not in self.facts:
             return {"validation_loss": loss}
         return {"validation_loss": loss, "bits_per_byte": loss / math.log(2) / self.facts["bytes_per_token"]}
 
-    def _loss(self, micro_batch: MicroBatch) -> Tensor:
-        ids, labels = (torch.tensor(array, device=self.workers.device) for array in micro_batch)
-        if self.active is not None:
-            ids, labels = self.active.renumber(ids), self.active.renumber(labels)
-        return summed_loss(self.model.hidden_states(ids), self.model.output_weight, labels)
+    def _tensors(self, micro_batch: MicroBatch) -> list[Tensor]:
+        tensors = [torch.tensor(array, device=self.workers.device) for array in micro_batch]
+        return tensors if self.active is None else [active_rows(self.active.ids, tensor) for tensor in tensors]
 
-    def _gradients(self, micro_batch: MicroBatch) -> list[Tensor]:
-        loss = self._loss(micro_batch)
-        gradients = torch.autograd.grad(loss, list(self.parameters.values()))
-        return [loss.detach(), *(gradient.contiguous() for gradient in gradients)]
+    @torch.no_grad()
+    def _loss(self, micro_batch: MicroBatch) -> list[Tensor]:
+        ids, labels = self._tensors(micro_batch)
+        return [summed_loss(self.model.hidden_states(ids), self.model.output_weight, labels)]
+
+    def _loss_and_gradients(self, micro_batch: MicroBatch) -> list[Tensor]:
+        ids, labels = self._tensors(micro_batch)
+        # Left to autograd, the few rows that were looked up would cost a second matrix of the vocabulary's size.
+        embedded = self.model.embed(ids).detach().requires_grad_()
+        loss = summed_loss(self.model.transform(embedded), self.model.output_weight, labels)
+        rows, *found = torch.autograd.grad(loss, [embedded, *self.parameters.values()], materialize_grads=True)
+        gradients = {name: tensor.detach().contiguous() for name, tensor in zip(self.parameters, found, strict=True)}
+        gradients["embed_tokens.weight"].index_add_(0, ids.flatten(), rows.flatten(0, 1))
+        return [loss.detach(), *gradients.values()]
 
     def _update(self, name: str, gradient: Tensor, divisor: float, rate: float) -> None:
         parameter = self.parameters[name].detach()
@@ -152,13 +162,6 @@ class _ActiveRows:
                 self.whole[name] = layer.weight.detach()
                 layer.weight = nn.Parameter(self.whole[name][self.ids])
         model.config = replace(model.config, vocab_size=len(self.ids))
-
-    def renumber(self, ids: Tensor) -> Tensor:
-        rows = torch.searchsorted(self.ids, ids.contiguous()).clamp_(max=len(self.ids) - 1)
-        inactive = ids[(self.ids[rows] != ids) & (ids != IGNORED)]
-        if len(inactive):
-            raise ValueError(f"ID {int(inactive[0])} is not in the active vocabulary")
-        return rows.masked_fill_(ids == IGNORED, IGNORED)
 
     def widen(self, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
         return {**tensors, **{name: rows.index_copy_(0, self.ids, tensors[name]) for name, rows in self.whole.items()}}
