@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from leantok_train.config import TrainConfig
 from leantok_train.draws import integers
 
-MicroBatch = tuple[NDArray[np.int64], NDArray[np.int64]]  # IDs and the labels that follow them, both [rows, length]
+if TYPE_CHECKING:
+    from leantok import Tokenizer
+    from leantok.corpus.token_reader import TokenFile
 
-_BLOCK = 2**18  # tokens counted at a time
+MicroBatch = tuple[NDArray[np.int64], NDArray[np.int64]]  # IDs and the labels that follow them, both [rows, length]
 
 
 class Batches(Protocol):
@@ -32,11 +34,10 @@ class Batches(Protocol):
 class TokenWindows:
     """Windows of `seq_len + 1` tokens at random offsets. The end of the tokens is held out."""
 
-    def __init__(self, ids: NDArray[Any], config: TrainConfig, decode: Callable[[list[int]], bytes]) -> None:
-        self.config, self.decode = config, decode
-        held = min(int(len(ids) * config.validation_fraction), len(ids) - config.seq_len - 1)
-        self.split = len(ids) - held if held >= 2 else len(ids)
-        self.ids = ids
+    def __init__(self, tokens: TokenFile, tokenizer: Tokenizer, config: TrainConfig) -> None:
+        self.tokens, self.ids, self.tokenizer, self.config = tokens, tokens.ids, tokenizer, config
+        held = min(int(len(tokens) * config.validation_fraction), len(tokens) - config.seq_len - 1)
+        self.split = len(tokens) - held if held >= 2 else len(tokens)
 
     def batch(self, step: int) -> list[MicroBatch]:
         size, length = self.config.batch_size, self.config.seq_len
@@ -53,10 +54,11 @@ class TokenWindows:
         return self._windows([self.split + i * labels // count for i in range(count)], length)
 
     def facts(self) -> dict[str, Any]:
-        facts = {"tokens": len(self.ids), "held_out": len(self.ids) - self.split, "unigram_entropy": entropy(self.ids)}
+        entropy = unigram_entropy(self.tokens, self.tokenizer.vocab_size)
+        facts = {"tokens": len(self.ids), "held_out": len(self.ids) - self.split, "unigram_entropy": entropy}
         labels = [label for _, labels in self.held_out() for label in labels.ravel().tolist()]
         if labels:
-            facts["bytes_per_token"] = len(self.decode(labels)) / len(labels)
+            facts["bytes_per_token"] = len(self.tokenizer.decode_bytes(labels)) / len(labels)
         return facts
 
     def _windows(self, offsets: Sequence[int], length: int) -> list[MicroBatch]:
@@ -65,10 +67,10 @@ class TokenWindows:
         return [(windows[i : i + size, :-1], windows[i : i + size, 1:]) for i in range(0, len(windows), size)]
 
 
-def entropy(ids: NDArray[Any]) -> float:
-    """The unigram entropy in nats: the loss of the best model that ignores the context."""
-    counts = np.zeros(int(ids.max()) + 1, dtype=np.int64)
-    for start in range(0, len(ids), _BLOCK):
-        counts += np.bincount(ids[start : start + _BLOCK], minlength=len(counts))
-    shares = counts[counts > 0] / len(ids)
+def unigram_entropy(tokens: TokenFile, vocab_size: int) -> float:
+    """The loss, in nats, of the best model that ignores the context."""
+    counts = np.zeros(vocab_size, dtype=np.int64)
+    for block in tokens._blocks():
+        counts += np.bincount(block, minlength=vocab_size)
+    shares = counts[counts > 0] / len(tokens)
     return round(float((shares * np.log(1 / shares)).sum()), 6)  # the last digits depend on the maths library

@@ -211,6 +211,11 @@ def copy_file(source: StrPath, target: Path) -> Path:
     return target
 
 
+def hashes(files: Mapping[str, File]) -> dict[str, str]:
+    """Each file's SHA-256, by role."""
+    return {role: file.digest.sha256 for role, file in files.items()}
+
+
 def differences(recorded: Mapping[str, Any], given: Mapping[str, Any]) -> list[str]:
     """Each name whose value differs, with both values where they are short."""
     found = []

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import safetensors.torch
-import torch
 from torch import Tensor
 
 import leantok
 from leantok._native.files import atomic_write
-from leantok_train.chain import Chain, Link, StrPath
+from leantok_train.chain import Chain, Link, StrPath, hashes
 from leantok_train.config import LlamaConfig, TrainConfig, configs_from
 from leantok_train.environment import describe
 from leantok_train.model import Llama
@@ -87,7 +86,7 @@ def save_checkpoint(chain: Chain, plan: Link, trainer: Trainer, log: list[Record
         write_tensors(path, state[role])
     facts: dict[str, Any] = {
         "step": step,
-        "input_sha256": {role: file.digest.sha256 for role, file in plan.inputs.items()},
+        "input_sha256": hashes(plan.inputs),
         "previous_checkpoint": earlier[-1].sha256 if earlier else None,
         "environment": describe(trainer.workers.device),
         "log": log,
@@ -106,7 +105,7 @@ def write_tensors(path: Path, tensors: Mapping[str, Tensor]) -> None:
         file.write(safetensors.torch.save(dict(tensors), {"format": "pt"}))
 
 
-def read_tensors(path: StrPath) -> dict[str, torch.Tensor]:
+def read_tensors(path: StrPath) -> dict[str, Tensor]:
     """The tensors of a safetensors file."""
     try:
         return safetensors.torch.load_file(path)

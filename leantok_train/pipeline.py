@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import logging
+import os
 import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import leantok
-from leantok.corpus.token_files import TokenFile
+from leantok.corpus.token_reader import TokenFile, file_names
 from leantok.corpus.wiki import is_dump
-from leantok_train.chain import Chain, File, Link, StrPath, differences
+from leantok_train.chain import Chain, File, StrPath, differences, hashes
 from leantok_train.config import ConfigSource, TrainConfig, choose, configs_from
 from leantok_train.environment import pin_instructions
 from leantok_train.pretraining import plan_settings
@@ -60,98 +62,109 @@ def run(
     vocab_size = chosen.pop("vocab_size", None)
     if portable:
         pin_instructions()
-    reading = {"field": field, "encoding": encoding, "format": format}
-    paths = [Path(path) for path in leantok.read_texts(files, **reading).files]  # type: ignore[arg-type]
-    tokenizer, tokens = Path(out, "tokenizer.leantok"), Path(out, "tokens.bin")
+    reading: dict[str, Any] = {"field": field, "encoding": encoding, "format": format}
     special = [special_tokens] if isinstance(special_tokens, str) else special_tokens
-    bpe = {"pattern": pattern, "min_freq": min_freq, "words": words}
+    bpe = {
+        "pattern": pattern,
+        "min_freq": min_freq,
+        "words": words,
+        "special_tokens": list(dict.fromkeys([END_OF_TEXT, *special])),
+        "reading": reading | {"documents": documents or "line"},
+    }
+    encoding_settings = {"separator": END_OF_TEXT, "reading": reading | {"documents": documents or "file"}}
+    paths = _source_paths(files, out, reading)
+    tokenizer, tokens = Path(out, "tokenizer.leantok"), Path(out, "tokens.bin")
+    token_files = dict(zip(("tokens", "manifest", "index"), map(Path, file_names(tokens)), strict=True))
 
     with Workers(threads, device) as workers:
         if workers.leads:
             maker = _Maker(Chain(out), Resources(threads, memory_limit, executor))
             texts = maker.texts(paths)
-            maker.ensure(
-                "tokenizer",
-                texts,
-                {"tokenizer": tokenizer},
-                bpe
-                | {
-                    "vocab_size": vocab_size or _default_vocab_size([maker.chain.locate(f) for f in texts.values()]),
-                    "special_tokens": list(dict.fromkeys([END_OF_TEXT, *special])),
-                    "reading": reading | {"documents": documents or "line"},
-                },
-            )
-            maker.ensure(
-                "tokens",
-                texts | {"tokenizer": maker.chain.record(tokenizer)},
-                {"tokens": tokens, "manifest": Path(f"{tokens}.json"), "index": Path(f"{tokens}.idx")},
-                {"separator": END_OF_TEXT, "reading": reading | {"documents": documents or "file"}},
-            )
+            bpe["vocab_size"] = _default_vocab_size(texts.values()) if vocab_size is None else vocab_size
+            made = maker.ensure("tokenizer", texts, {"tokenizer": tokenizer}, bpe)
+            inputs = made | {"tokens": maker.ensure("tokens", texts | made, token_files, encoding_settings)["tokens"]}
         plan = workers.after_leader(lambda: plan_settings(tokens, tokenizer, _default_length(tokens) | chosen))
         if workers.leads:
-            maker.keep_if("fit", plan | {"portable": portable})
-        sources = {"tokenizer": tokenizer, "tokens": tokens}
+            maker.drop_rest(maker.changes("fit", inputs, plan | {"portable": portable}))
         options: dict[str, Any] = {"stop_at": stop_at, "threads": threads, "device": device, "portable": portable}
-        return train(out, "fit", sources, plan, resume=True, **options)
+        return train(out, "fit", {"tokenizer": tokenizer, "tokens": tokens}, plan, resume=True, **options)
 
 
 class _Maker:
     """Walks along a chain, keeping each link that is the one asked for and still holds, and making the others."""
 
     def __init__(self, chain: Chain, resources: Resources) -> None:
-        if chain.links[0].kind not in STAGES if chain.links else (chain.folder / "model.safetensors").exists():
+        ours = chain.links[0].kind in STAGES if chain.links else bool(chain.damage)
+        if not ours and (chain.plan or (chain.folder / "model.safetensors").exists()):
             raise FileExistsError(f"{chain.folder} holds a model that `run` did not make; choose another folder")
         self.chain, self.resources, self.position = chain, resources, 0
 
     def texts(self, paths: list[Path]) -> dict[str, File]:
         """The text files by role, in order. A dump's clean text stands in its place."""
-        for path in paths:
-            if not path.is_file():
-                raise ValueError(f"{path} is not a regular file; a run reads its text more than once")
         texts = {}
         for number, path in enumerate(paths):
             file = self.chain.record(path)
             if is_dump(path):
                 clean = self.chain.folder / (f"clean-{number}.jsonl" if number else "clean.jsonl")
-                file = self.ensure("clean", {"dump": file}, {"text": clean}, {}).outputs["text"]
+                file = self.ensure("clean", {"dump": file}, {"text": clean}, {})["text"]
             texts[f"text-{number:06}"] = file
         return texts
 
-    def ensure(self, kind: str, inputs: Mapping[str, File], outputs: Mapping[str, Path], settings: Any) -> Link:
-        """The next link, made now unless it is already there."""
-        if self.keep_if(kind, settings, inputs):
+    def ensure(self, kind: str, inputs: dict[str, File], outputs: dict[str, Path], settings: Any) -> dict[str, File]:
+        """The outputs of the next link, made now unless they are there. A stage that fails loses nothing."""
+        changes = self.changes(kind, inputs, settings)
+        if not changes and self.chain.holds(self.chain.links[self.position]):
             log.info("%s: already holds", kind)
         else:
-            start = time.perf_counter()
-            self.chain.folder.mkdir(parents=True, exist_ok=True)
-            paths = {role: self.chain.locate(file) for role, file in inputs.items()}
-            STAGES[kind](paths, outputs, settings, self.resources)
-            self.chain.append(kind, inputs, outputs, settings)
-            log.info("%s: wrote %s in %.1f s", kind, next(iter(outputs.values())), time.perf_counter() - start)
+            self._make(kind, inputs, outputs, settings)
+            if changes or not self.chain.holds(self.chain.links[self.position]):  # else a lost output is now restored
+                self.drop_rest(changes or ["its outputs differ"])
+                self.chain.append(kind, inputs, outputs, settings)
         self.position += 1
-        return self.chain.links[self.position - 1]
+        return self.chain.links[self.position - 1].outputs
 
-    def keep_if(self, kind: str, settings: Mapping[str, Any], inputs: Mapping[str, File] | None = None) -> bool:
-        """Whether the next link is this one and holds. If not, it goes, with all that follow it."""
-        if self.position < len(self.chain.links):
-            link = self.chain.links[self.position]
-            if link.kind != kind or (inputs is not None and _digests(link.inputs) != _digests(inputs)):
-                reason = "its inputs have changed"
-            else:
-                reason = "; ".join(differences(link.settings, settings))
-            if not reason and self.chain.holds(link):
-                return True
-            log.warning("redoing %s and all that follows: %s", link.path.name, reason or "an output has changed")
-        self.chain.truncate(self.position)
-        return False
+    def changes(self, kind: str, inputs: Mapping[str, File], settings: Mapping[str, Any]) -> list[str]:
+        """Each way in which the next link is not this one."""
+        if self.position == len(self.chain.links):
+            return ["it is missing"]
+        link = self.chain.links[self.position]
+        if link.kind != kind or hashes(link.inputs) != hashes(inputs):
+            return ["its inputs have changed"]
+        return differences(link.settings, settings)
+
+    def drop_rest(self, changes: list[str]) -> None:
+        """If the next link has changes, drop it with all that follow."""
+        if changes and self.position < len(self.chain.links):
+            name = self.chain.links[self.position].path.name
+            log.warning("redoing %s and all that follows: %s", name, "; ".join(changes))
+        if changes:
+            self.chain.truncate(self.position)
+
+    def _make(self, kind: str, inputs: dict[str, File], outputs: dict[str, Path], settings: Any) -> None:
+        start, paths = time.perf_counter(), {role: self.chain.locate(file) for role, file in inputs.items()}
+        self.chain.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            STAGES[kind](paths, outputs, settings, self.resources)
+        finally:
+            with suppress(OSError):
+                self.chain.folder.rmdir()  # only if the first stage failed, and so left it empty
+        log.info("%s: wrote %s in %.1f s", kind, next(iter(outputs.values())), time.perf_counter() - start)
 
 
-def _digests(files: Mapping[str, File]) -> dict[str, str]:
-    return {role: file.digest.sha256 for role, file in files.items()}
+def _source_paths(files: StrPath | Iterable[StrPath], out: StrPath, reading: dict[str, Any]) -> list[Path]:
+    given = [files] if isinstance(files, str | os.PathLike) else list(files)
+    for path in map(Path, given):
+        if path.is_dir() and Path(out).resolve().is_relative_to(path.resolve()):
+            raise ValueError(f"{out} is inside the input folder {path}, so it would be read as text next time")
+    paths = [Path(path) for path in leantok.read_texts(given, **reading).files]
+    for path in paths:
+        if not path.is_file():
+            raise ValueError(f"{path} is not a regular file; a run reads its text more than once")
+    return paths
 
 
-def _default_vocab_size(paths: list[Path]) -> int:
-    size = sum(path.stat().st_size for path in paths)
+def _default_vocab_size(texts: Iterable[File]) -> int:
+    size = sum(file.digest.size for file in texts)
     return min(VOCAB_SIZE, max(_SMALLEST_VOCAB, 256 + size // _BYTES_PER_MERGE))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import leantok
-from leantok.corpus.token_files import TokenFile
+from leantok.corpus.token_reader import TokenFile
 from leantok_train.batches import TokenWindows
 from leantok_train.chain import Chain, StrPath
 from leantok_train.config import ConfigSource, TrainConfig, choose, configs_from
@@ -60,22 +60,25 @@ def fit(
 
 def plan_settings(tokens: StrPath, tokenizer: StrPath | leantok.Tokenizer, chosen: Mapping[str, Any]) -> dict[str, Any]:
     """Every setting of a run, from those that were chosen. Tokens that it could not train on are refused."""
-    size = (tokenizer if isinstance(tokenizer, leantok.Tokenizer) else leantok.Tokenizer.load(tokenizer)).vocab_size
+    if not isinstance(tokenizer, leantok.Tokenizer):
+        tokenizer = leantok.Tokenizer.load(tokenizer)
+    size = tokenizer.vocab_size
     if chosen.get("vocab_size", size) != size:
         raise ValueError(f"vocab_size is {chosen['vocab_size']}, but the tokenizer has {size} tokens")
     chosen = {**chosen, "vocab_size": size}
     _, config = configs_from(chosen)
-    count = len(TokenFile.open(tokens, vocab_size=size, verify=True))
-    if count <= config.seq_len:
-        raise ValueError(f"{tokens} is too short: it has {count} tokens, and seq_len + 1 is {config.seq_len + 1}")
-    steps = max(_FEWEST_STEPS, _MOST_PASSES * count // (config.batch_size * config.seq_len))
+    file = TokenFile.open(tokens, vocab_size=size, verify=True)
+    file.check_tokenizer(tokenizer)
+    if len(file) <= config.seq_len:
+        raise ValueError(f"{tokens} is too short: it has {len(file)} tokens, and seq_len + 1 is {config.seq_len + 1}")
+    steps = max(_FEWEST_STEPS, _MOST_PASSES * len(file) // (config.batch_size * config.seq_len))
     shape, config = configs_from({"steps": min(steps, TrainConfig.steps)} | chosen)
-    return {"model": asdict(shape), "train": asdict(config)}
+    return {"model": asdict(shape), "train": asdict(config), "dtype": file.dtype}
 
 
 def build_job(inputs: Mapping[str, Path], settings: Mapping[str, Any]) -> Job:
     """The job that a `fit` link describes."""
     shape, config = configs_from(settings["model"] | settings["train"])
-    tokenizer = leantok.Tokenizer.load(inputs["tokenizer"])
-    ids = TokenFile.open(inputs["tokens"], vocab_size=shape.vocab_size).ids
-    return Job(Llama(shape, config.seed), config, TokenWindows(ids, config, tokenizer.decode_bytes))
+    tokens = TokenFile(str(inputs["tokens"]), settings["dtype"], None)
+    batches = TokenWindows(tokens, leantok.Tokenizer.load(inputs["tokenizer"]), config)
+    return Job(Llama(shape, config.seed), config, batches)

@@ -10,6 +10,7 @@ from typing import Any
 
 import leantok
 from leantok.corpus.readers import Texts
+from leantok.corpus.wiki import clean_wiki
 
 END_OF_TEXT = "<|endoftext|>"
 
@@ -27,9 +28,7 @@ class Resources:
 
 def clean(inputs: Paths, outputs: Paths, settings: Mapping[str, Any], resources: Resources) -> None:
     """A MediaWiki dump to an article per record."""
-    from leantok.corpus.wiki import clean_wiki
-
-    clean_wiki(inputs["dump"], outputs["text"], threads=resources.threads)
+    clean_wiki(inputs["dump"], outputs["text"], executor=resources.executor, workers=resources.threads)
 
 
 def train_tokenizer(inputs: Paths, outputs: Paths, settings: Mapping[str, Any], resources: Resources) -> None:

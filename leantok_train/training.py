@@ -98,8 +98,8 @@ def _prepare(
             _drop_damaged(chain)
         else:
             _adopt(chain, paths, Path(scratch))
-    for pattern in (".*.partial", "*/.*.partial", "checkpoints/*/.*.partial"):  # left by a run that was killed
-        for path in chain.folder.glob(pattern):
+    for folder in (".", "chain", "inputs", "checkpoints/*"):  # a run that was killed leaves its temporary files
+        for path in chain.folder.glob(f"{folder}/.*.partial"):
             path.unlink()
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from leantok._native.extras import require
-from leantok_train.chain import PLANS, Chain, File, Link, StrPath, log_line
+from leantok_train.chain import PLANS, Chain, File, Link, StrPath, hashes, log_line
 from leantok_train.config import configs_from
 
 HOLDS, BROKEN, MISMATCH, ELSEWHERE = "holds", "broken", "does not match", "another environment"
@@ -120,7 +120,7 @@ def _check_place(link: Link, earlier: list[Link]) -> None:
     if link.kind == "tokenizer":
         _require(all(past.outputs["text"] in link.inputs.values() for past in earlier), "it omits the clean text")
     elif link.kind == "tokens":
-        _require(link.inputs == before.inputs | before.outputs, "its text or tokenizer is not the link's before it")
+        _require(hashes(link.inputs) == hashes(before.inputs | before.outputs), "its text or tokenizer is another")
     elif link.kind in PLANS:
         _require(link.inputs == before.handed_on, "its inputs are not what the link before it made")
         configs_from(link.settings["model"] | link.settings["train"])
@@ -136,8 +136,7 @@ def _check_place(link: Link, earlier: list[Link]) -> None:
 def _check_checkpoint(link: Link, before: Link, plan: Link) -> None:
     facts, start = link.facts, before.facts.get("step", 0)
     _require(link.settings == plan.settings, "its config is not the plan's")
-    hashes = {role: file.digest.sha256 for role, file in plan.inputs.items()}
-    _require(facts["input_sha256"] == hashes, "its data or tokenizer is not the plan's")
+    _require(facts["input_sha256"] == hashes(plan.inputs), "its data or tokenizer is not the plan's")
     _require(facts["previous_checkpoint"] == (None if before is plan else before.sha256), "it follows another one")
     _require(set(link.outputs) == {"model", "optimizer"} and isinstance(facts["environment"], dict), "it is incomplete")
     steps = [record["step"] for record in facts["log"]]
