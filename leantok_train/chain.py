@@ -14,6 +14,7 @@ import os
 import platform
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -193,6 +194,8 @@ class Chain:
             if link.kind in ("checkpoint", "model"):
                 for file in link.outputs.values():
                     self.locate(file).unlink(missing_ok=True)
+                    with suppress(OSError):
+                        self.locate(file).parent.rmdir()  # a checkpoint's folder, once it is empty
         del self.links[count:]
         self.damage = None
 

@@ -1,0 +1,97 @@
+import bz2
+import json
+import logging
+
+import pytest
+
+from leantok_train import run, verify
+from leantok_train.chain import Chain
+from tests.train.tiny import SHAPE, TINY, flip
+
+
+def written(folder):
+    """Each file's identity: an atomic write makes a new one."""
+    stats = {path.relative_to(folder).as_posix(): path.stat() for path in folder.rglob("*") if path.is_file()}
+    return {name: (stat.st_ino, stat.st_mtime_ns) for name, stat in stats.items()}
+
+
+def rewritten(flow, **options):
+    before = written(flow)
+    run(flow.parent / "sample.txt", flow, config=TINY, **options)
+    assert verify(flow)
+    return {name for name, identity in written(flow).items() if before.get(name) != identity}
+
+
+def test_a_second_run_writes_nothing(flow):
+    assert rewritten(flow, threads=1) == set()
+
+
+def test_a_lost_output_is_restored_without_training_again(flow):
+    flip(flow / "tokens.bin")
+    assert rewritten(flow) == {"tokens.bin", "tokens.bin.json", "tokens.bin.idx"}
+
+
+def test_a_changed_setting_redoes_its_stage_and_what_follows(flow, caplog):
+    with caplog.at_level(logging.WARNING):
+        changed = rewritten(flow, steps=9)
+    assert "model.safetensors" in changed and not changed & {"tokens.bin", "tokenizer.leantok"}
+    assert "steps was 20 and is 9" in caplog.text
+    assert sorted(path.name for path in (flow / "checkpoints").iterdir()) == ["step-000008", "step-000009"]
+
+
+def test_changed_text_redoes_everything(flow):
+    with open(flow.parent / "sample.txt", "a") as file:
+        file.write("One more line.\n")
+    assert rewritten(flow) == set(written(flow))
+
+
+@pytest.mark.parametrize("mistake", [{"pattern": "("}, {"vocab_size": 100}, {"seq_len": 10**6}, {"device": "tpu"}])
+def test_a_mistake_costs_no_model(flow, mistake):
+    before = written(flow)
+    with pytest.raises(ValueError):
+        run(flow.parent / "sample.txt", flow, config=TINY, **mistake)
+    assert written(flow) == before
+
+
+def test_a_folder_that_fit_made_is_left_alone(fitted, sample_path):
+    with pytest.raises(FileExistsError):
+        run(sample_path, fitted.folder)
+
+
+def test_a_run_inside_its_input_folder_is_refused(flow):
+    with pytest.raises(ValueError, match="inside the input folder"):
+        run(flow.parent, flow)
+
+
+@pytest.mark.filterwarnings("ignore:.*vocabulary")
+def test_the_defaults_shrink_to_a_tiny_corpus(tmp_path):
+    (tmp_path / "few.txt").write_text("the cat sat on the mat, and the dog sat on the cat\n" * 6)
+    result = run(tmp_path / "few.txt", tmp_path / "run", config=SHAPE)
+    assert result.step == 20 and result.validation_loss is not None
+
+
+def dump_of(lines):
+    pages = (
+        f"<page><title>Page {i}</title><ns>0</ns><id>{i + 1}</id><revision><text>{{{{stub}}}}{line}</text></revision></page>"
+        for i, line in enumerate(lines)
+    )
+    return f"<mediawiki>{''.join(pages)}</mediawiki>".encode()
+
+
+def test_a_wiki_dump_is_cleaned_as_the_first_link(tmp_path, sample_lines):
+    (tmp_path / "wiki.xml.bz2").write_bytes(bz2.compress(dump_of(sample_lines)))
+    run(tmp_path / "wiki.xml.bz2", tmp_path / "run", config=TINY, steps=2)
+    assert [link.kind for link in Chain(tmp_path / "run").links][:4] == ["clean", "tokenizer", "tokens", "fit"]
+    with open(tmp_path / "run/clean.jsonl", encoding="utf-8") as clean:
+        assert json.loads(next(clean))["text"] == sample_lines[0].strip()
+    assert "clean, tokenizer, tokens" in verify(tmp_path / "run", replay=True).message
+
+
+@pytest.mark.parametrize("name", ["cut.xml", "empty.txt", "latin.txt"])
+def test_bad_input_leaves_no_run(tmp_path, sample_lines, name):
+    (tmp_path / name).write_bytes(
+        {"cut.xml": dump_of(sample_lines)[:-40], "empty.txt": b"", "latin.txt": b"\xe9 "}[name]
+    )
+    with pytest.raises(ValueError):
+        run(tmp_path / name, tmp_path / "run")
+    assert not (tmp_path / "run").exists()
