@@ -31,6 +31,15 @@ def summed_loss(hidden: Tensor, weight: Tensor, labels: Tensor) -> Tensor:
         return _SummedLoss.apply(hidden.to(wide), weight.to(wide), labels, with_gradients)
 
 
+def active_rows(active: Tensor, ids: Tensor) -> Tensor:
+    """The place of each of `ids` in `active`, which is sorted. An ignored label stays as it is."""
+    rows = torch.searchsorted(active, ids.contiguous()).clamp_(max=len(active) - 1)
+    inactive = ids[(active[rows] != ids) & (ids != IGNORED)]
+    if len(inactive):
+        raise ValueError(f"ID {int(inactive[0])} is not in the active vocabulary")
+    return rows.masked_fill_(ids == IGNORED, IGNORED)
+
+
 class _SummedLoss(torch.autograd.Function):
     """Takes the gradients in the forward pass, while each slice's logits are at hand: nothing is computed twice."""
 

@@ -13,9 +13,8 @@ from torch.optim.adamw import adamw
 
 from leantok_train.batches import Batches, MicroBatch
 from leantok_train.config import TrainConfig
-from leantok_train.loss import IGNORED, summed_loss
+from leantok_train.loss import IGNORED, active_rows, summed_loss
 from leantok_train.model import Llama
-from leantok_train.sliced import active_rows
 from leantok_train.workers import Workers
 
 Record = dict[str, Any]  # a line of the log
