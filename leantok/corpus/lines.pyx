@@ -13,6 +13,7 @@ cdef enum:
     STRIDE = 128  # bytes checked at once; their line feeds fit a one-byte counter
     HISTORY = 3  # a byte's validity depends on this many before it
     LINE_FEED = 10
+    CARRIAGE_RETURN = 13
 
 
 cdef inline uint8_t stride_has_fault(const uint8_t* text) noexcept nogil:
@@ -81,15 +82,27 @@ cdef inline bint is_blank(const uint8_t* text, Py_ssize_t start, Py_ssize_t stop
     return True
 
 
+cdef inline Py_ssize_t find(const uint8_t* text, Py_ssize_t start, Py_ssize_t size, int byte) noexcept nogil:
+    """The first offset of `byte` from `start`, or `size`."""
+    cdef const uint8_t* found = <const uint8_t*>memchr(text + start, byte, size - start)
+    return found - text if found else size
+
+
 cdef int find_ends(const uint8_t* text, Py_ssize_t size, bint paragraphs, Buffer* ends) except -1 nogil:
     cdef int64_t stop, start = 0
-    cdef const uint8_t* line_feed
-    cdef bint seen_text = False, in_gap = False
+    cdef Py_ssize_t line_feed = -1, carriage_return = -1
+    cdef bint complete, seen_text = False, in_gap = False
     while start < size:
-        line_feed = <const uint8_t*>memchr(text + start, LINE_FEED, size - start)
-        stop = line_feed - text + 1 if line_feed else size
+        if line_feed < start:
+            line_feed = find(text, start, size, LINE_FEED)
+        if carriage_return < start:
+            carriage_return = find(text, start, size, CARRIAGE_RETURN)
+        if carriage_return + 1 < line_feed:  # alone, and not the last byte, which a line feed may yet follow
+            stop, complete = carriage_return + 1, True
+        else:
+            stop, complete = min(line_feed + 1, size), line_feed < size
         if not paragraphs:
-            if line_feed:
+            if complete:
                 append(ends, &stop, sizeof(stop))
         elif is_blank(text, start, stop):
             in_gap = seen_text
@@ -104,7 +117,7 @@ cdef int find_ends(const uint8_t* text, Py_ssize_t size, bint paragraphs, Buffer
 def document_ends(bytes data not None, bint paragraphs):
     """The end of each line, or paragraph, of `data` that is complete whatever follows.
 
-    A paragraph keeps the blank lines after it, so it is complete when the next one begins.
+    A line ends at LF, CRLF or CR. A paragraph keeps the blank lines after it, so it is complete when the next one begins.
     """
     cdef const uint8_t* text = data
     cdef Py_ssize_t size = len(data)

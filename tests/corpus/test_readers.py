@@ -19,14 +19,14 @@ TEXT = "ภาษาไทย\n中文\r\n\nlast\u2028line"
 LINES = ["ภาษาไทย\n", "中文\r\n", "\n", "last\u2028line"]
 COMPRESSORS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
 
-layouts = st.lists(st.sampled_from(["a", "ก", "🙂", " ", "\t", "\n", "\r\n", "\n\n", "\ufeff"]), max_size=60).map(
+layouts = st.lists(st.sampled_from(["a", "ก", "🙂", " ", "\t", "\n", "\r", "\r\n", "\n\n", "\ufeff"]), max_size=60).map(
     "".join
 )
 modes = st.sampled_from(["line", "paragraph", "file"])
 
 
 def reference(text, documents):
-    lines = io.StringIO(text, newline="\n").readlines()
+    lines = io.StringIO(text, newline="").readlines()
     if documents != "paragraph":
         return lines if documents == "line" else [text]
     paragraphs, after_blank = [], False
