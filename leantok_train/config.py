@@ -119,7 +119,8 @@ def configs_from(chosen: Mapping[str, Any]) -> tuple[LlamaConfig, TrainConfig]:
     """Both configs, from settings by name."""
     train = TrainConfig(**{name: chosen[name] for name in TRAIN_SETTINGS if name in chosen})
     shape = {name: chosen[name] for name in MODEL_SETTINGS if name in chosen}
-    model = LlamaConfig(**{"max_position_embeddings": max(train.seq_len, LlamaConfig.max_position_embeddings)} | shape)
+    shape.setdefault("max_position_embeddings", max(train.seq_len, LlamaConfig.max_position_embeddings))
+    model = LlamaConfig(**shape)
     if train.seq_len > model.max_position_embeddings:
         raise ValueError(f"seq_len ({train.seq_len}) is past max_position_embeddings ({model.max_position_embeddings})")
     return model, train

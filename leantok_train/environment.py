@@ -40,7 +40,7 @@ def open_device(name: str | torch.device) -> torch.device:
         raise ValueError(f"unknown device {str(name)!r}; choose cpu, cuda or cuda:N")
     if kind == "cpu":
         return torch.device("cpu")
-    number, count = int(index or os.environ.get("LOCAL_RANK", 0)), torch.cuda.device_count()
+    number, count = int(index or os.environ.get("LOCAL_RANK", "0")), torch.cuda.device_count()
     if number >= count:
         raise ValueError(f"device cuda:{number} is not available: torch {torch.__version__} sees {count} CUDA devices")
     if os.environ.get("CUBLAS_WORKSPACE_CONFIG") not in _CUBLAS_WORKSPACES:

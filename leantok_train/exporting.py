@@ -18,9 +18,8 @@ def export(run: StrPath, out: StrPath) -> Path:
     if (folder / "chain").is_dir():
         raise FileExistsError(f"{folder} holds a run, whose weights an export would replace; choose another folder")
     tokenizer_config = _tokenizer_config(loaded)
-    special = loaded.tokenizer.special_tokens
-    ids = {"bos_token_id": None, "eos_token_id": loaded.stop_ids or None}
-    ids["pad_token_id"] = special.get(tokenizer_config.get("pad_token", ""))  # type: ignore[assignment]
+    pad = loaded.tokenizer.special_tokens.get(tokenizer_config.get("pad_token", ""))
+    ids: dict[str, Any] = {"bos_token_id": None, "eos_token_id": loaded.stop_ids or None, "pad_token_id": pad}
     config = asdict(loaded.model.config) | {
         "architectures": ["LlamaForCausalLM"],
         "model_type": "llama",

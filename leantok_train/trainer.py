@@ -38,7 +38,9 @@ class Trainer:
 
     def __init__(self, job: Job, workers: Workers) -> None:
         self.config, self.batches, self.workers = job.config, job.batches, workers
-        self.facts = job.batches.facts() | ({} if job.active_ids is None else {"active_ids": list(job.active_ids)})
+        self.facts = dict(job.batches.facts())
+        if job.active_ids is not None:
+            self.facts["active_ids"] = list(job.active_ids)
         self.model = job.model.to(workers.device)
         self.active = None if job.active_ids is None else _ActiveRows(self.model, job.active_ids)
         self.parameters = dict(self.model.named_parameters())
