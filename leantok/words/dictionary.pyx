@@ -57,7 +57,7 @@ cdef class Dictionary:
     @staticmethod
     def load(path, *, format=None, encoding="utf-8-sig"):
         """Map a compiled dictionary, or read a list in the format "words" or "jieba". None tells them apart."""
-        if format not in (None, "compiled", "words", "jieba"):
+        if format is not None and format not in ("compiled", "words", "jieba"):
             raise ValueError(f'format must be "compiled", "words" or "jieba", not {format!r}')
         if format == "compiled" or is_compiled(path):
             return Dictionary(Tables.open(path, KIND, VERSION))
@@ -120,6 +120,13 @@ cdef class Dictionary:
 
     def __reduce__(self):
         return Dictionary, (self._tables,)
+
+
+def as_dictionary(source):
+    """`source` as a Dictionary: it is one, or the path of one or of a word list, or words."""
+    if isinstance(source, Dictionary):
+        return source
+    return Dictionary.load(source) if isinstance(source, (str, os.PathLike)) else Dictionary.build(source)
 
 
 def is_compiled(path):

@@ -54,20 +54,22 @@ cdef tuple alphabet_tables(Trie trie):
     cdef const Node* nodes = <const Node*>trie.nodes.data
     cdef uint32_t* counts = <uint32_t*>allocate_zeroed(CODE_POINTS, sizeof(uint32_t))
     cdef size_t i, last = 0
-    cdef Py_ssize_t place
+    cdef list alphabet = []
     try:
         for i in range(1, trie.nodes.size // sizeof(Node)):
             if nodes[i].key != VACANT:  # released tables count too, which only blurs the order a little
                 counts[character_of(nodes + i)] += 1
                 last = max(last, character_of(nodes + i))
-        alphabet = sorted([(-<Py_ssize_t>counts[place], place) for place in range(<Py_ssize_t>last + 1) if counts[place]])
+        for i in range(last + 1):
+            if counts[i]:
+                alphabet.append((-<Py_ssize_t>counts[i], i))
     finally:
         free(counts)
     if len(alphabet) >> LABEL_BITS:
         raise ValueError(f"a dictionary has at most {(1 << LABEL_BITS) - 1:,} different characters")
-    pages = [0] * ((last >> PAGE_BITS) + 1)
+    pages = [0] * <Py_ssize_t>((last >> PAGE_BITS) + 1)
     labels = [0] * (1 << PAGE_BITS)
-    for label, (_, character) in enumerate(alphabet, 1):
+    for label, (_, character) in enumerate(sorted(alphabet), 1):
         page, place = divmod(character, 1 << PAGE_BITS)
         if not pages[page]:
             pages[page] = len(labels) >> PAGE_BITS

@@ -47,10 +47,18 @@ class Segmenter:
         keep_whitespace: bool = True,
         repair: bool = False,
     ) -> None:
+        if isinstance(model, (str, os.PathLike)):
+            from leantok.words.learned import SegmenterModel
+
+            model = SegmenterModel.load(model)
         lang, engine = _checked_choice(lang, engine, dictionary, model)
         if dictionary is not None and engine != "mecab":
-            dictionary = _as_dictionary(dictionary)
-        self.__setstate__((lang, engine, _absolute(dictionary), user_entries(words), _absolute(model), keep_whitespace, repair))
+            from leantok.words.dictionary import as_dictionary
+
+            dictionary = as_dictionary(dictionary)
+        elif isinstance(dictionary, (str, os.PathLike)):
+            dictionary = os.path.abspath(dictionary)  # so that a pickle works from another folder
+        self.__setstate__((lang, engine, dictionary, _as_entries(words), model, keep_whitespace, repair))
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._arguments
@@ -122,16 +130,15 @@ def segment(
     return _plain_segmenters[options]._cutter.segment(text)
 
 
-def user_entries(words: Path | WordSource, format: str | None = None, encoding: str = "utf-8-sig") -> list[Entry]:
+def _as_entries(words: Path | WordSource) -> list[Entry]:
     """The (word, frequency or None) pairs of `words`, or of the word list at that path, in their order."""
     if not isinstance(words, (str, os.PathLike)):
         return list(checked_entries(() if words is None else words))
     if isinstance(words, str) and not os.path.exists(words):
         raise TypeError(f"words must be an iterable of words or a word list's path, but {words!r:.80} names no file")
-    from leantok.words.dictionary import Dictionary, is_compiled
-    from leantok.words.wordlist import read_word_list
+    from leantok.words.wordlist import load_entries
 
-    return list(Dictionary.load(words).items()) if is_compiled(words) else read_word_list(words, format, encoding)
+    return load_entries(words)
 
 
 def _checked_choice(lang: str, engine: str | None, dictionary: object, model: object) -> tuple[str, str | None]:
@@ -140,29 +147,18 @@ def _checked_choice(lang: str, engine: str | None, dictionary: object, model: ob
         raise ValueError(f"there is no engine {engine!r}; choose from {', '.join(ENGINES)}")
     if model is not None and engine not in (None, "learned"):
         raise ValueError(f'a model is for the engine "learned", not for {engine!r}')
-    if lang not in (*DEFAULT_ENGINES, "auto") and (model is None or not isinstance(lang, str)):
+    if model is not None:
+        engine, lang = "learned", getattr(model, "lang", lang) if lang == "auto" else lang
+    if not isinstance(lang, str) or (lang not in (*DEFAULT_ENGINES, "auto") and engine != "learned"):
         raise ValueError(f"there is no language {lang!r}; choose from {', '.join(DEFAULT_ENGINES)}, auto")
     if lang == "auto" and engine in ("newmm", "jieba"):  # each serves one language, so it names that too
         lang = "th" if engine == "newmm" else "zh"
     if lang == "auto" and (dictionary is not None or model is not None or engine == "mecab"):
         raise ValueError('a dictionary, a model or the engine "mecab" serves one language: name it with lang')
-    engine = "learned" if model is not None else engine or DEFAULT_ENGINES.get(lang)
+    engine = engine or DEFAULT_ENGINES.get(lang)
     if engine not in ("learned", DEFAULT_ENGINES.get(lang)):
         raise ValueError(f"the engine {engine!r} does not cut {lang!r}; use {DEFAULT_ENGINES[lang]!r} or 'learned'")
     return lang, engine
-
-
-def _as_dictionary(source: Dictionary | Path | WordSource) -> Dictionary:
-    from leantok.words.dictionary import Dictionary
-
-    if isinstance(source, Dictionary):
-        return source
-    return Dictionary.load(source) if isinstance(source, (str, os.PathLike)) else Dictionary.build(source)
-
-
-def _absolute(source: Any) -> Any:
-    """A path made absolute, so that a pickle works in another folder; anything else as it is."""
-    return os.path.abspath(source) if isinstance(source, (str, os.PathLike)) else source
 
 
 def _make_engine(lang: str, name: str | None, dictionary: Any, entries: list[Entry], model: Any) -> Engine:

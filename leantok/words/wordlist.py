@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from leantok.words.dictionary import Dictionary, is_compiled
 from leantok.words.entries import MAX_FREQUENCY, MAX_WORD_LENGTH
 
 TYPE_CHECKING = False
@@ -18,6 +19,11 @@ HEADER = re.compile(r"#?\s*(word|term|token)s?\s+(freq|frequency|count|weight)(\
 LOWER_CASE = re.compile("[a-z]+")  # a tag, even without a frequency before it
 TAG = re.compile("[A-Za-z][!-~]*")
 NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?")
+
+
+def load_entries(path: str | os.PathLike[str], format: str | None = None, encoding: str = "utf-8-sig") -> list[Entry]:
+    """The (word, frequency or None) pairs of a word list or a compiled dictionary."""
+    return list(Dictionary.load(path).items()) if is_compiled(path) else read_word_list(path, format, encoding)
 
 
 def read_word_list(path: str | os.PathLike[str], format: str | None = None, encoding: str = "utf-8-sig") -> list[Entry]:

@@ -1,0 +1,123 @@
+"""What leantok has of `pythainlp.tokenize`."""
+
+from __future__ import annotations
+
+from leantok.compat.pythainlp import tcc, tcc_p
+from leantok.compat.pythainlp.util import Trie, dict_trie
+from leantok.words import trie
+from leantok.words.dictionary import Dictionary, default_dictionary
+from leantok.words.lexicon import Lexicon
+from leantok.words.newmm import NewmmEngine
+from leantok.words.tokens import Cutter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import os
+    from collections.abc import Iterable, Iterator
+
+__all__ = ["Tokenizer", "Trie", "tcc", "tcc_p", "word_dict_trie", "word_tokenize"]
+
+ENGINES = ("newmm", "onecut", "newmm-safe", "longest")
+SAFE_WINDOW = slice(100, 140)  # where newmm-safe looks for the end of each piece
+
+_default_trie: list[Trie] = []  # empty until someone asks for the default list in a form that can change
+
+
+def word_dict_trie() -> Trie:
+    """The default word list as a Trie. Changing it changes this module's default, as in PyThaiNLP."""
+    if not _default_trie:
+        _default_trie.append(Trie(default_dictionary("th")))
+    return _default_trie[0]
+
+
+def word_tokenize(
+    text: str,
+    custom_dict: Iterable[str] | None = None,
+    engine: str = "newmm",
+    keep_whitespace: bool = True,
+    join_broken_num: bool = True,
+) -> list[str]:
+    """The words of Thai `text`; none for anything but a str. An empty `custom_dict` means the default list."""
+    if not isinstance(text, str) or not text:
+        return []
+    if engine not in ENGINES:
+        raise ValueError(_lacking(engine))
+    words = custom_dict or (_default_trie[0] if _default_trie else default_dictionary("th"))
+    if not isinstance(words, (Dictionary, trie.Trie)):
+        words = dict_trie(words)
+    if engine in ("newmm", "onecut"):
+        return _newmm(words, join_broken_num, keep_whitespace).segment(text)
+    if engine == "longest":
+        from leantok.compat.pythainlp.longest import longest_words
+
+        tokens = longest_words(text, words)
+    else:
+        cutter = _newmm(words, join_numbers=False, keep_whitespace=True)
+        tokens = [token for piece in _safe_pieces(text, cutter) for token in cutter.segment(piece)]
+    if join_broken_num:
+        tokens = _rejoin_numbers(tokens)
+    return tokens if keep_whitespace else [stripped for token in tokens if (stripped := token.strip(" "))]
+
+
+class Tokenizer:
+    """`word_tokenize` with its options fixed, and its own copy of `custom_dict`."""
+
+    def __init__(
+        self,
+        custom_dict: str | os.PathLike[str] | Iterable[str] | None = None,
+        engine: str = "newmm",
+        keep_whitespace: bool = True,
+        join_broken_num: bool = True,
+    ) -> None:
+        if engine not in ENGINES:
+            raise NotImplementedError(_lacking(engine))
+        self._words = Dictionary.build(dict_trie(custom_dict)) if custom_dict else None
+        self._engine = engine
+        self._keep_whitespace = keep_whitespace
+        self._join_broken_num = join_broken_num
+
+    def word_tokenize(self, text: str) -> list[str]:
+        return word_tokenize(text, self._words, self._engine, self._keep_whitespace, self._join_broken_num)
+
+    def set_tokenize_engine(self, engine: str) -> None:
+        self._engine = engine
+
+
+def _lacking(engine: str) -> str:
+    return f"leantok has no engine {engine!r}; choose from newmm, newmm-safe and longest"
+
+
+def _newmm(words: Dictionary | trie.Trie, join_numbers: bool, keep_whitespace: bool) -> Cutter:
+    if isinstance(words, Dictionary):
+        return Cutter(NewmmEngine(Lexicon(words), join_numbers), keep_whitespace)
+    return Cutter(NewmmEngine(Lexicon.over(words), join_numbers, live=True), keep_whitespace)
+
+
+def _safe_pieces(text: str, cutter: Cutter) -> Iterator[str]:
+    """Pieces that end after the window's last space, or else before the last of its longest words."""
+    start = 0
+    while len(text) - start >= SAFE_WINDOW.stop:
+        window = text[start + SAFE_WINDOW.start : start + SAFE_WINDOW.stop]
+        offset = window.rfind(" ") + 1 or max((end - begin, begin) for begin, end in cutter.spans(window))[1]
+        yield text[start : start + SAFE_WINDOW.start + offset]
+        start += SAFE_WINDOW.start + offset
+    yield text[start:]
+
+
+def _rejoin_numbers(tokens: list[str]) -> list[str]:
+    """What `NewmmEngine` does itself, for tokens from elsewhere: join those that start inside 1,234.5 or 12:30."""
+    import re
+    from bisect import bisect_left
+    from itertools import accumulate
+
+    text = "".join(tokens)
+    starts = [0, *accumulate(map(len, tokens))]
+    joined: list[str] = []
+    done = 0
+    for number in re.finditer(r"\d+([.,:]\d+)*", text):
+        first = bisect_left(starts, number.start(), done)
+        stop = bisect_left(starts, number.end(), first)
+        if number[1] and first < stop:
+            joined += [*tokens[done:first], text[starts[first] : starts[stop]]]
+            done = stop
+    return joined + tokens[done:]
