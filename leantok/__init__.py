@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from leantok.bpe.training.train import train_bpe as train_bpe
     from leantok.corpus.readers import read_texts as read_texts
     from leantok.corpus.token_files import encode_files as encode_files
+    from leantok.corpus.token_reader import TokenFile as TokenFile
+    from leantok.corpus.wiki import clean_wiki as clean_wiki
+    from leantok.corpus.wiki import read_wiki as read_wiki
     from leantok.words.analysis import Word as Word
     from leantok.words.dictionary import Dictionary as Dictionary
     from leantok.words.learned import train_segmenter as train_segmenter
@@ -31,12 +34,15 @@ _HOMES = {
     "ChunkCounts": "bpe.training.counts",
     "Dictionary": "words.dictionary",
     "Segmenter": "words.segmenter",
+    "TokenFile": "corpus.token_reader",
     "Tokenizer": "bpe.tokenizer",
     "Trie": "words.trie",
     "Word": "words.analysis",
+    "clean_wiki": "corpus.wiki",
     "count_chunks": "bpe.training.counts",
     "encode_files": "corpus.token_files",
     "read_texts": "corpus.readers",
+    "read_wiki": "corpus.wiki",
     "segment": "words.segmenter",
     "tcc": "words.tcc",
     "tcc_pos": "words.tcc",

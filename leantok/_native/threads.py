@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
     from typing import TypeVar
 
+    from leantok._native.pool import Pool, Task
+
     Item = TypeVar("Item")
     Result = TypeVar("Result")
 
@@ -38,16 +40,16 @@ def ordered_map(
     elif threads == 1:
         yield from map(function, items)
     else:
-        from concurrent.futures import ThreadPoolExecutor
+        from leantok._native.pool import Pool
 
-        with ThreadPoolExecutor(threads, "leantok") as pool:
+        with Pool(threads) as pool:
             yield from _submit_ahead(function, items, 2 * threads, pool)
 
 
 def _submit_ahead(
-    function: Callable[[Item], Result], items: Iterable[Item], ahead: int, executor: Executor
+    function: Callable[[Item], Result], items: Iterable[Item], ahead: int, executor: Executor | Pool
 ) -> Iterator[Result]:
-    pending: list[Future[Result]] = []
+    pending: list[Future[Result] | Task] = []
     try:
         for item in items:
             pending.append(executor.submit(function, item))
