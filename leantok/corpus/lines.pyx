@@ -117,7 +117,7 @@ cdef int find_ends(const uint8_t* text, Py_ssize_t size, bint paragraphs, Buffer
 def document_ends(bytes data not None, bint paragraphs):
     """The end of each line, or paragraph, of `data` that is complete whatever follows.
 
-    A line ends at LF, CRLF or CR. A paragraph keeps the blank lines after it, so it is complete when the next one begins.
+    A line ends at LF, CRLF or CR. A paragraph keeps the blank lines after it, so the next must have begun.
     """
     cdef const uint8_t* text = data
     cdef Py_ssize_t size = len(data)

@@ -26,7 +26,8 @@ def hide_unclosed(wikitext: str) -> str:
     spans = _unclosed(wikitext)
     if sum(len(wikitext) - start for start, _ in spans) <= _MAX_REREAD:
         return wikitext
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, stop in sorted(spans):
         pieces += wikitext[done:start], wikitext[start:stop].translate(_HIDE)
         done = stop

@@ -29,6 +29,18 @@ _INLINE_TAGS = frozenset(
 )
 _LITERAL_TAGS = ("nowiki", "pre")
 
+# The parser's tokens, by the names of their classes.
+_OPENERS = frozenset(
+    "ArgumentOpen CommentStart ExternalLinkOpen HeadingStart HTMLEntityStart TagOpenOpen TemplateOpen "
+    "WikilinkOpen".split()
+)
+_DIVIDERS = frozenset("ExternalLinkSeparator TagAttrStart TagCloseOpen TagOpenClose WikilinkSeparator".split())
+_CLOSERS = frozenset(
+    "ArgumentClose CommentEnd ExternalLinkClose HeadingEnd HTMLEntityEnd TagCloseClose TagCloseSelfclose "
+    "TemplateClose WikilinkClose".split()
+)
+_ENTITY_SIGNS = {"HTMLEntityNumeric": "#", "HTMLEntityHex": "x"}
+
 # XML cannot carry these control characters, so they are free to mark literal text and headings.
 _LITERAL, _HEADING = "\x01", "\x02"
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f]")
@@ -54,64 +66,93 @@ _MARKED_LITERAL = re.compile(rf"{_LITERAL}(\d+){_LITERAL}")
 
 def clean_wikitext(wikitext: str, embedded: frozenset[str] = frozenset()) -> str:
     """The prose of a page. `embedded` has the wiki's own names for files and categories, case-folded."""
-    wikitext = hide_unclosed(_CONTROLS.sub("", wikitext))
-    # Unbalanced '' would make the parser give up on the table or reference around it, so quotes are dropped later.
-    tree = require("mwparserfromhell", "wiki").parse(wikitext, skip_style_tags=True)
+    # A build of the parser without its C extension has only the Python tokenizer.
+    parser = require("mwparserfromhell.parser", "wiki")
+    tokenizer = (parser.CTokenizer or require("mwparserfromhell.parser.tokenizer", "wiki").Tokenizer)()
+    # Unbalanced '' would make the parser give up on the table or reference around it, so it is told to skip styles.
+    tokens = tokenizer.tokenize(hide_unclosed(_CONTROLS.sub("", wikitext)), 0, True)
     renderer = _Renderer(_EMBEDDED | embedded)
-    text = _VARIANTS.sub(_choose_variant, reveal(renderer.render(tree)))
+    text = _VARIANTS.sub(_choose_variant, reveal(renderer.render(tokens)))
     lines = _without_empty_sections(map(_tidy, _outside_tables(text.split("\n"))))
-    text = _MARKED_LITERAL.sub(lambda mark: renderer.literals[int(mark[1])], "\n".join(lines))
+    text = renderer.restore("\n".join(lines))
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
 
 
 class _Renderer:
-    """Turns the parser's tree into text. Literal text is set aside, where later steps cannot take it for markup."""
+    """Turns the parser's tokens into text; building its tree of nodes first would take several times as long.
+
+    Literal text is set aside, where later steps cannot take it for markup.
+    """
 
     def __init__(self, embedded: frozenset[str]) -> None:
-        self.literals: list[str] = []
+        self._literals: list[str] = []
         self._embedded = embedded
 
-    def render(self, tree: Any) -> str:
-        return "".join(map(self._node, tree.nodes))
+    def render(self, tokens: list[Any]) -> str:
+        pieces: list[str] = []  # of the part being read
+        parts: list[str] = []  # the earlier parts of the innermost open construct
+        outer: list[tuple[Any, list[str], list[str]]] = []
+        for token in tokens:
+            kind = type(token).__name__
+            if kind == "Text":
+                text = token["text"]
+                if ("''" in text or "__" in text) and not (parts and parts[0].strip().lower() in _LITERAL_TAGS):
+                    text = _SWITCH.sub("", _QUOTES.sub(_apostrophes, text))
+                pieces.append(text)
+            elif kind in _OPENERS:
+                outer.append((token, parts, pieces))
+                parts, pieces = [], []
+            elif kind in _DIVIDERS:
+                parts.append("".join(pieces))
+                pieces = []
+            elif kind in _CLOSERS:
+                inner = [*parts, "".join(pieces)]
+                opener, parts, pieces = outer.pop()
+                pieces.append(self._construct(kind, opener, inner))
+            elif kind in _ENTITY_SIGNS:
+                pieces.append(_ENTITY_SIGNS[kind])
+        return "".join(pieces)
 
-    def _node(self, node: Any) -> str:
-        match type(node).__name__:
-            case "Text":
-                return _SWITCH.sub("", _QUOTES.sub(_apostrophes, node.value))
-            case "Wikilink":
-                return self._link(node)
-            case "Tag":
-                return self._tag(node)
-            case "HTMLEntity":
-                return self._literal(str(node))
-            case "Heading":
-                return f"{_HEADING}{node.level}{self.render(node.title)}"
-            case "ExternalLink" if node.brackets:
-                return self.render(node.title) if node.title else ""
-            case "ExternalLink":
-                return self.render(node.url)
+    def _construct(self, closer: str, opener: Any, parts: list[str]) -> str:
+        match closer:
+            case "WikilinkClose":
+                return self._link(*parts)
+            case "TagCloseClose":  # the name, each attribute, the contents, and the name again
+                return self._tag(parts[0], parts[-2])
+            case "TagCloseSelfclose":
+                return self._tag(parts[0], "")
+            case "HTMLEntityEnd":
+                return self._literal(html.unescape(f"&{parts[0]};"))
+            case "HeadingEnd":
+                return f"{_HEADING}{opener.level}{parts[0]}"
+            case "ExternalLinkClose":  # the address, and perhaps a label
+                return "".join(parts[1:] if opener.brackets else parts)
             case _:  # templates, their arguments, and comments
                 return ""
 
     def _literal(self, text: str) -> str:
-        self.literals.append(_CONTROLS.sub("", html.unescape(reveal(text))))
-        return f"{_LITERAL}{len(self.literals) - 1}{_LITERAL}"
+        self._literals.append(_CONTROLS.sub("", text))
+        return f"{_LITERAL}{len(self._literals) - 1}{_LITERAL}"
 
-    def _link(self, link: Any) -> str:
-        target = self.render(link.title).strip()
+    def restore(self, text: str) -> str:
+        """`text` with its literals back in place."""
+        return _MARKED_LITERAL.sub(lambda mark: self._literals[int(mark[1])], text)
+
+    def _link(self, target: str, label: str = "") -> str:
+        target = target.strip()
         prefix, colon, _ = target.partition(":")
         if colon and prefix:
             if prefix.replace("_", " ").strip().casefold() in self._embedded or _MEDIA_SUFFIX.search(target):
                 return ""
-            if not link.text and _LANGUAGE_CODE.fullmatch(prefix):
+            if not label and _LANGUAGE_CODE.fullmatch(prefix):
                 return ""
-        return self.render(link.text) if link.text else target.removeprefix(":")
+        return label or target.removeprefix(":")
 
-    def _tag(self, tag: Any) -> str:
-        name = str(tag.tag).strip().lower()
+    def _tag(self, name: str, contents: str) -> str:
+        name = name.strip().lower()
         if name in _HIDDEN_TAGS:
             return ""
-        text = self._literal(str(tag.contents)) if name in _LITERAL_TAGS else self.render(tag.contents)
+        text = self._literal(reveal(self.restore(contents))) if name in _LITERAL_TAGS else contents
         return f"\n{text}\n" if name in _BLOCK_TAGS else text
 
 
