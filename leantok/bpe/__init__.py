@@ -1,0 +1,1 @@
+"""Byte-level BPE: splitting, training, encoding and the vocabulary formats."""

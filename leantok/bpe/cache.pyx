@@ -1,0 +1,209 @@
+"""Chunks to IDs, through a cache of fixed size. One thread uses a cache at a time.
+
+Chunks come by the hundred, and each pass goes over them all: the first asks memory for their entries, the second
+copies the hits without a branch, and then the misses are merged together.
+"""
+
+from libc.stdint cimport uint16_t
+from libc.string cimport memcpy, memset
+
+from leantok._native.bits cimport hash_bytes, load64, prefetch
+from leantok._native.buffer cimport allocate_zeroed, free, release, reserve
+from leantok.bpe.heap cimport release_heap
+from leantok.bpe.lanes cimport merge_pieces
+from leantok.bpe.model cimport (
+    DROPPED, FUSED_UNKNOWN, NOTHING, REFUSED, WHOLE, filter_bit, find_token, has_bit,
+)
+from leantok.bpe.vocabulary cimport id_t
+
+cdef enum:
+    ENTRY_BITS = 17
+    CACHE_LINE = 64
+    MAX_KEY = 15
+    COUNT_SHIFT = 60
+
+
+cdef struct Shape:  # makes the key of a chunk of some length from the 16 bytes at its start
+    Key mask
+    uint64_t tag
+    uint64_t unused  # so that an index is a shift
+
+
+cdef Shape SHAPES[MAX_KEY + 2]
+
+
+cdef void make_shapes() noexcept:
+    cdef int size
+    for size in range(MAX_KEY + 1):
+        memset(&SHAPES[size].mask, 0xFF, size)
+        SHAPES[size].tag = <uint64_t>size << 56
+    SHAPES[MAX_KEY + 1].tag = 1  # every longer chunk has this key, and no entry does
+
+
+make_shapes()
+
+
+cdef class ChunkCache:
+    def __dealloc__(self):
+        free(self.block)
+        self.shrink(0)
+
+    cdef int open(self, const Model* model, int itemsize) except -1:
+        """Start an empty cache. Its pages cost nothing until they are used."""
+        self.model, self.itemsize = model, itemsize
+        self.block = allocate_zeroed((sizeof(Entry) << ENTRY_BITS) + CACHE_LINE, 1)
+        self.entries = <Entry*>((<size_t>self.block + CACHE_LINE) & ~<size_t>(CACHE_LINE - 1))
+        return 0
+
+    cdef void shrink(self, size_t limit) noexcept nogil:
+        """Give back the scratch space, if a long chunk has made it grow past `limit` bytes."""
+        if self.symbols.capacity + self.filtered.capacity + self.merger.heap.nodes.capacity >= limit:
+            release(&self.symbols)
+            release(&self.filtered)
+            release_heap(&self.merger.heap)
+
+    cdef int encode(self, const uint8_t* text, Py_ssize_t size, Py_ssize_t start,
+                    const Py_ssize_t* ends, Py_ssize_t count, Buffer* out) except -1 nogil:
+        """Append the IDs of the `count` chunks of `text[:size]` that follow `start`. None is empty."""
+        make_keys(self, text, size, start, ends, count)
+        cdef Py_ssize_t misses = copy_hits(self, count)
+        reserve(out, (ends[count - 1] - start) * self.itemsize + ID_BYTES)
+        if misses:
+            merge_misses(self, text, start, ends, misses)
+        if self.itemsize == 2:
+            return interleave(self, misses, out, <uint16_t*>(out.data + out.size))
+        return interleave(self, misses, out, <uint32_t*>(out.data + out.size))
+
+
+cdef inline void make_keys(ChunkCache cache, const uint8_t* text, Py_ssize_t size, Py_ssize_t start,
+                           const Py_ssize_t* ends, Py_ssize_t count) noexcept nogil:
+    cdef uint8_t tail[32]  # the end of the text, where 16 bytes may be read
+    cdef Py_ssize_t i, tail_start = max(size - 16, 0)
+    cdef Entry* entries = cache.entries
+    cdef const uint8_t* chunk
+    cdef const Shape* shape
+    cdef uint64_t low, high
+    memset(tail, 0, sizeof(tail))
+    memcpy(tail, text + tail_start, size - tail_start)
+    for i in range(count):
+        chunk = text + start if start < tail_start else tail + (start - tail_start)
+        shape = SHAPES + min(ends[i] - start, <Py_ssize_t>MAX_KEY + 1)
+        low, high = load64(chunk) & shape.mask.low, load64(chunk + 8) & shape.mask.high | shape.tag
+        cache.keys[i].low, cache.keys[i].high = low, high
+        cache.places[i] = entries + (
+            (low * 0x9E3779B97F4A7C15ULL ^ high) * 0xD6E8FEB86659FD93ULL >> 64 - ENTRY_BITS
+        )
+        prefetch(cache.places[i])
+        start = ends[i]
+
+
+cdef inline Py_ssize_t copy_hits(ChunkCache cache, Py_ssize_t count) noexcept nogil:
+    """Fill `found` and `misses`, which gets one more item to mark the end, and return the number of misses."""
+    cdef size_t i, found = 0, misses = 0, itemsize = cache.itemsize
+    cdef const Entry* entry
+    cdef uint64_t missed
+    for i in range(<size_t>count):
+        entry = cache.places[i]
+        missed = (entry.key.low ^ cache.keys[i].low | (entry.key.high ^ cache.keys[i].high) << 64 - COUNT_SHIFT) != 0
+        memcpy(cache.found + found, entry.ids, ID_BYTES)
+        cache.misses[misses].chunk, cache.misses[misses].found_before = i, found
+        found += (entry.key.high >> COUNT_SHIFT) * itemsize & (missed - 1)
+        misses += missed
+    cache.misses[misses].found_before = found
+    return misses
+
+
+cdef inline int merge_misses(ChunkCache cache, const uint8_t* text, Py_ssize_t first,
+                             const Py_ssize_t* ends, Py_ssize_t misses) except -1 nogil:
+    reserve(&cache.symbols, (ends[cache.misses[misses - 1].chunk] - first + misses) * sizeof(uint32_t))
+    cdef uint32_t* symbols = <uint32_t*>cache.symbols.data
+    cdef Py_ssize_t i, chunk, start
+    for i in range(misses):
+        chunk = cache.misses[i].chunk
+        start = ends[chunk - 1] if chunk else first
+        cache.pieces[i] = Piece(text + start, ends[chunk] - start, symbols, 0, 0)
+        symbols += ends[chunk] - start + 1
+    return merge_pieces(cache.model, &cache.merger, cache.pieces, misses)
+
+
+cdef inline int interleave(ChunkCache cache, Py_ssize_t misses, Buffer* buffer, id_t* out) except -1 nogil:
+    """Write the IDs of the hits and the misses in order, and remember the misses."""
+    cdef size_t found = 0, run
+    cdef Py_ssize_t i, count
+    cdef Miss miss
+    cdef Entry* entry
+    for i in range(misses + 1):
+        miss = cache.misses[i]
+        run = miss.found_before - found
+        if run <= ID_BYTES:  # a copy of fixed size is one instruction
+            memcpy(out, cache.found + found, ID_BYTES)
+        else:
+            memcpy(out, cache.found + found, run)
+        out += run // sizeof(id_t)
+        found = miss.found_before
+        if i == misses:
+            break
+        count = write_ids(cache, cache.pieces + i, out)
+        if (cache.keys[miss.chunk].high >> 56 != 0) & (count * sizeof(id_t) <= ID_BYTES):
+            entry = cache.places[miss.chunk]
+            entry.key.low = cache.keys[miss.chunk].low
+            entry.key.high = cache.keys[miss.chunk].high | <uint64_t>count << COUNT_SHIFT
+            memcpy(entry.ids, out, ID_BYTES)
+        out += count
+    buffer.size = <char*>out - buffer.data
+    return 0
+
+
+cdef inline uint32_t whole_token(const Model* model, const Piece* piece) noexcept nogil:
+    if not has_bit(model.whole_filter, filter_bit(hash_bytes(piece.text, piece.size))):
+        return NOTHING
+    return find_token(&model.tokens, piece.text, piece.size, WHOLE)
+
+
+cdef inline uint32_t id_of(const Model* model, uint32_t symbol) noexcept nogil:
+    return model.ids[min(symbol, model.symbol_count - 1)]
+
+
+cdef inline Py_ssize_t write_ids(ChunkCache cache, Piece* piece, id_t* out) except -1 nogil:
+    cdef const Model* model = cache.model
+    cdef uint32_t token, highest = 0
+    cdef Py_ssize_t i
+    if model.whole_filter != NULL and piece.count > 1:
+        token = whole_token(model, piece)
+        if token != NOTHING:
+            out[0] = token
+            return 1
+    for i in range(piece.count):
+        token = id_of(model, piece.symbols[i])
+        highest = max(highest, token)
+        out[i] = token
+    if highest >= model.tokens.count:
+        leave_out_missing(cache, piece)
+        for i in range(piece.count):
+            token = id_of(model, piece.symbols[i])
+            out[i] = token if token < model.tokens.count else model.unknown
+    return piece.count
+
+
+cdef int leave_out_missing(ChunkCache cache, Piece* piece) except -1 nogil:
+    """Merge `piece` again, without the bytes that tokenizers would leave out. Their neighbours may then merge."""
+    cdef const Model* model = cache.model
+    cdef Py_ssize_t i, size = 0
+    cdef bint missing, after_missing = False
+    for i in range(piece.count):
+        if id_of(model, piece.symbols[i]) >= model.tokens.count:
+            if piece.symbols[i] > 0xFF or id_of(model, piece.symbols[i]) != NOTHING:
+                with gil:
+                    raise ValueError("the tokenizer's file is damaged: a merge gives an ID that it does not have")
+            if model.missing == REFUSED:
+                with gil:
+                    raise ValueError(f"the vocabulary has no token for the byte 0x{piece.symbols[i]:02X}")
+    reserve(&cache.filtered, piece.size)
+    for i in range(piece.size):
+        missing = model.ids[piece.text[i]] == NOTHING
+        if not (missing and (model.missing == DROPPED or (model.missing == FUSED_UNKNOWN and after_missing))):
+            cache.filtered.data[size] = piece.text[i]
+            size += 1
+        after_missing = missing
+    piece[0] = Piece(<const uint8_t*>cache.filtered.data, size, piece.symbols, 0, 0)
+    return merge_pieces(model, &cache.merger, piece, size > 0)

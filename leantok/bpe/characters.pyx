@@ -1,0 +1,127 @@
+"""The table that lets merging start from characters, which saves two merges in three on Thai and CJK.
+
+A character's bytes may be merged ahead of time unless a neighbour could take one of its pieces first. That needs a
+merge across its edge which comes before the character's own, so the table lists, for each side, the neighbouring bytes
+beside which such a merge exists: the hazards. There the encoder starts from the bytes.
+"""
+
+from libc.stdint cimport uint16_t
+from libc.string cimport memset
+
+from leantok._native.text cimport is_continuation, read_utf8, write_utf8
+from leantok.bpe.model cimport BLOCK_BITS, BLOCKS, BYTE_SET_SIZE, NOTHING, Character, merged, set_bit
+
+cdef enum:
+    LEFT = 0
+    RIGHT = 1
+    MAX_HAZARDS = 1 << 16
+
+
+cdef class Table:
+    cdef bytearray blocks, characters
+    cdef dict hazards  # byte set: its index
+
+    def __cinit__(self):
+        self.blocks, self.characters = bytearray(2 * BLOCKS), bytearray(sizeof(Character) << BLOCK_BITS)
+        self.hazards = {bytes(BYTE_SET_SIZE): 0}
+
+    cdef int put(self, uint32_t code_point, Character character) except -1:
+        cdef uint16_t* block = <uint16_t*><char*>self.blocks + (code_point >> BLOCK_BITS)
+        if not block[0]:
+            block[0] = len(self.characters) // sizeof(Character) >> BLOCK_BITS
+            self.characters += bytes(sizeof(Character) << BLOCK_BITS)
+        (<Character*><char*>self.characters)[block[0] << BLOCK_BITS | code_point % (1 << BLOCK_BITS)] = character
+        return 0
+
+    cdef uint32_t number(self, const uint8_t* hazard) except? 0:
+        return self.hazards.setdefault(hazard[:BYTE_SET_SIZE], len(self.hazards))
+
+    cdef dict sections(self):
+        cdef size_t count = 1
+        while count < <size_t>len(self.hazards):
+            count *= 2
+        hazards = bytearray().join(self.hazards).ljust(count * BYTE_SET_SIZE, b"\0")
+        return {"char_blocks": self.blocks, "characters": self.characters, "char_hazards": hazards}
+
+
+cdef dict tabulate_characters(const Tokens* tokens, const uint32_t* ids, const uint32_t* parts, uint32_t count):
+    """For a vocabulary that starts from characters: each is its own symbol, wherever it stands."""
+    cdef Table table = Table()
+    cdef Character character = Character(0, 0, 1, 0, 0)
+    cdef uint32_t symbol, code_point
+    for symbol in range(256, count):
+        if parts[2 * symbol] == NOTHING:
+            read_utf8(tokens.data + tokens.starts[ids[symbol]], &code_point)
+            character.first = symbol
+            table.put(code_point, character)
+    return table.sections()
+
+
+cdef struct Crossings:  # for each symbol and side, the merges that join it to another character there, in order
+    uint32_t* heads
+    uint32_t* links
+    const uint32_t* parts
+    const uint8_t* edges
+
+
+cdef inline uint8_t neighbour(const Crossings* crossings, uint32_t merge, int side) noexcept:
+    """The byte that a merge finds on that side of its other part."""
+    return crossings.edges[2 * crossings.parts[2 * merge + side] + (side == LEFT)]
+
+
+cdef void mark(uint8_t* hazard, const Crossings* crossings, uint32_t piece, int side, uint32_t before) noexcept:
+    cdef uint32_t merge = crossings.heads[2 * piece + side]
+    while 0 < merge < before:
+        set_bit(hazard, neighbour(crossings, merge, side))
+        merge = crossings.links[2 * merge + side]
+
+
+cdef dict tabulate_bytes(const Pairs* pairs, const uint32_t* parts, const uint8_t* edges, uint32_t count):
+    """For a byte-level vocabulary: the characters of two and three bytes."""
+    cdef bytearray heads = bytearray(8 * count), links = bytearray(8 * count)
+    cdef Crossings crossings = Crossings(<uint32_t*><char*>heads, <uint32_t*><char*>links, parts, edges)
+    cdef uint32_t merge, piece, code_point
+    cdef int side
+    for merge in reversed(range(256, count)):
+        if not is_continuation(neighbour(&crossings, merge, RIGHT)):
+            for side in range(2):
+                piece = parts[2 * merge + 1 - side]
+                crossings.links[2 * merge + side] = crossings.heads[2 * piece + side]
+                crossings.heads[2 * piece + side] = merge
+
+    cdef Table table = Table()
+    cdef Character character
+    cdef uint8_t hazards[2][BYTE_SET_SIZE]
+    for code_point in range(0x80, 0x10000):
+        memset(hazards, 0, sizeof(hazards))
+        memset(&hazards[RIGHT][0x80 // 8], 0xFF, 0x40 // 8)  # a stray continuation byte, which the lists leave out
+        character = merge_alone(pairs, &crossings, code_point, hazards)
+        if character.count and len(table.hazards) + 2 <= MAX_HAZARDS:
+            character.left_hazard, character.right_hazard = table.number(hazards[LEFT]), table.number(hazards[RIGHT])
+            table.put(code_point, character)
+    return table.sections()
+
+
+cdef Character merge_alone(const Pairs* pairs, const Crossings* crossings, uint32_t code_point,
+                           uint8_t[BYTE_SET_SIZE]* hazards) noexcept:
+    cdef uint8_t text[4]
+    cdef int width = write_utf8(text, code_point)
+    cdef uint32_t front = merged(pairs, text[0], text[1])
+    cdef uint32_t back = merged(pairs, text[1], text[2]) if width == 3 else NOTHING
+    cdef uint32_t first = min(front, back), whole = first
+    if first == NOTHING:
+        return Character(0, 0, 0, 0, 0)
+    cdef int near = LEFT if front <= back else RIGHT  # the side at which the first merge is made
+    cdef uint32_t near_byte = text[0 if near == LEFT else width - 1], far_byte = text[width - 1 if near == LEFT else 0]
+    if width == 3:
+        whole = merged(pairs, first, far_byte) if near == LEFT else merged(pairs, far_byte, first)
+    cdef uint32_t last = first if whole == NOTHING else max(first, whole)
+
+    mark(hazards[near], crossings, near_byte, near, first)
+    mark(hazards[near], crossings, first, near, last)
+    mark(hazards[1 - near], crossings, far_byte, 1 - near, last)
+    if whole == NOTHING:
+        return Character(first, far_byte, 2, 0, 0) if near == LEFT else Character(far_byte, first, 2, 0, 0)
+    mark(hazards[LEFT], crossings, whole, LEFT, last)
+    mark(hazards[RIGHT], crossings, whole, RIGHT, last)
+    return Character(whole, 0, 1, 0, 0)

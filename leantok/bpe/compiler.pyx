@@ -1,0 +1,311 @@
+"""Tokens and merges into the flat tables of a `Vocabulary`.
+
+A token is built by the same merges wherever it stands, so of all the merges that spell it, only the one that ends its
+own encoding can ever happen. The compiler encodes each token to find that merge, and drops the others.
+"""
+
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from leantok._native.bits cimport hash_bytes, mix
+from leantok._native.buffer cimport reserve
+from leantok._native.interrupt cimport check_interrupt
+from leantok._native.text cimport read_utf8
+from leantok.bpe.heap cimport Heap, Merge, merge_by_heap, release_heap
+from leantok.bpe.model cimport (
+    ABSENT, BYTE, FILTER_SIZE, MAX_PROBES, NOTHING, SYMBOL_BITS, TEXT, WHOLE, Pairs, Tokens, filter_bit, find_token,
+    pair_slot, set_bit, token_size,
+)
+from leantok.bpe.characters cimport tabulate_bytes, tabulate_characters
+
+from leantok.bpe.steps import MAX_ID
+
+MAX_IDS = MAX_ID + 1
+MAX_TOKEN_BYTES = 1 << 30
+
+
+cdef struct Listed:  # one line of a list of merges, in IDs
+    uint32_t left
+    uint32_t right
+    uint32_t product
+
+
+cdef struct Rules:  # how two tokens merge, before there is a table of pairs
+    const Tokens* tokens
+    const uint8_t* text    # by rank: the token that is being encoded
+    const Listed* listed   # by list: the merges
+    const uint32_t* index  # open addressing over `listed`: rank + 1, or 0
+    uint32_t index_mask
+
+
+cdef Merge by_rank(const void* context, uint32_t _left, uint32_t _right, int32_t start, int32_t stop) noexcept nogil:
+    cdef const Rules* rules = <const Rules*>context
+    cdef uint32_t token = find_token(rules.tokens, rules.text + start, stop - start, TEXT)
+    return Merge(token, token)
+
+
+cdef inline size_t listed_slot(const Rules* rules, uint32_t left, uint32_t right) noexcept nogil:
+    cdef size_t slot = mix(<uint64_t>left << 32 | right, 0x9E3779B97F4A7C15ULL) & rules.index_mask
+    while rules.index[slot]:
+        if rules.listed[rules.index[slot] - 1].left == left and rules.listed[rules.index[slot] - 1].right == right:
+            break
+        slot = (slot + 1) & rules.index_mask
+    return slot
+
+
+cdef Merge by_list(const void* context, uint32_t left, uint32_t right, int32_t _start, int32_t _stop) noexcept nogil:
+    cdef const Rules* rules = <const Rules*>context
+    cdef uint32_t found = rules.index[listed_slot(rules, left, right)]
+    return Merge(found - 1, rules.listed[found - 1].product) if found else Merge(NOTHING, NOTHING)
+
+
+cdef inline uint32_t* words(bytearray section) noexcept:
+    return <uint32_t*><char*>section
+
+
+cdef int bits_for(size_t count) noexcept:
+    cdef int bits = 3
+    while <size_t>1 << bits < count:
+        bits += 1
+    return bits
+
+
+def compile_vocabulary(list tokens, bytearray kinds, merges, bint by_character=False, int missing=0, int unknown=0):
+    """The sections of a vocabulary whose token `i` has the bytes `tokens[i]` and the kind `kinds[i]`.
+
+    `merges` is an array of left, right and product IDs, by priority. With None, any two tokens that spell a third
+    merge, the lowest ID first, as in tiktoken. `by_character` starts from characters, with bytes as the fallback.
+    """
+    if len(tokens) > MAX_IDS or (merges is not None and len(merges) > 3 * MAX_IDS):
+        raise ValueError(f"a vocabulary may have at most {MAX_IDS:,} tokens and as many merges")
+    cdef Compiler compiler = Compiler(tokens, kinds, by_character)
+    compiler.add_first_symbols()
+    compiler.add_merges(None if merges is None else bytes(merges))
+    return compiler.finish(missing, unknown)
+
+
+cdef class Compiler:
+    cdef dict sections
+    cdef Tokens tokens
+    cdef bint by_character
+    cdef uint32_t byte_ids[256]  # a byte that has no token gets `tokens.count` + its value
+    cdef bytearray symbol_of     # for each ID, NOTHING until it has a symbol
+    cdef bytearray ids           # for each symbol
+    cdef bytearray parts         # for each symbol, the two that make it, or NOTHING twice
+    cdef uint32_t symbol_count
+    cdef Heap heap
+
+    def __cinit__(self, list tokens, bytearray kinds, bint by_character):
+        cdef uint32_t token, count = len(tokens)
+        if len(kinds) != count:
+            raise ValueError(f"{count} tokens, but {len(kinds)} kinds")
+        cdef bytearray data = bytearray(), starts = bytearray(4 * (count + 1))
+        for token in range(count):
+            data += <bytes?>tokens[token]
+            if len(data) > MAX_TOKEN_BYTES:
+                raise ValueError(f"a vocabulary's tokens may have at most {MAX_TOKEN_BYTES:,} bytes in all")
+            words(starts)[token + 1] = len(data)
+        cdef bytearray index = bytearray(4 << bits_for(2 * count))
+        self.sections = {"token_bytes": data, "token_starts": starts, "token_kinds": kinds, "token_index": index}
+        self.tokens = Tokens(data, len(data), words(starts), kinds, count, words(index), len(index) // 4 - 1)
+        for token in range(count):
+            if self.tokens.kinds[token] != ABSENT:
+                self.index_token(token)
+        self.by_character = by_character
+        self.symbol_of = bytearray((<object>NOTHING).to_bytes(4, "little")) * (count + 256)
+        self.ids, self.parts = bytearray(4 * (count + 256)), self.symbol_of * 2
+
+    def __dealloc__(self):
+        release_heap(&self.heap)
+
+    cdef inline const uint8_t* text(self, uint32_t token) noexcept:
+        return self.tokens.data + self.tokens.starts[token]
+
+    cdef int index_token(self, uint32_t token) except -1:
+        cdef uint64_t hashed = hash_bytes(self.text(token), token_size(&self.tokens, token))
+        cdef uint32_t* index = <uint32_t*>self.tokens.index
+        cdef uint32_t probe
+        for probe in range(<uint32_t>MAX_PROBES):
+            if not index[(hashed + probe) & self.tokens.index_mask]:
+                index[(hashed + probe) & self.tokens.index_mask] = token + 1
+                return 0
+        raise ValueError(f"token {token} has the same bytes or hash as hundreds of others")
+
+    cdef inline bint is_text(self, uint32_t token) noexcept:
+        return TEXT <= self.tokens.kinds[token] <= WHOLE and token_size(&self.tokens, token) > 0
+
+    cdef void add_symbol(self, uint32_t token) noexcept:
+        words(self.symbol_of)[token] = self.symbol_count
+        words(self.ids)[self.symbol_count] = token if token < self.tokens.count else NOTHING
+        self.symbol_count += 1
+        if token < self.tokens.count and self.tokens.kinds[token] == WHOLE:
+            (<uint8_t*>self.tokens.kinds)[token] = TEXT
+
+    cdef int add_first_symbols(self) except -1:
+        cdef uint32_t value, token, code_point
+        cdef uint8_t byte
+        for value in range(256):
+            byte = value
+            token = find_token(&self.tokens, &byte, 1, TEXT)
+            if token == NOTHING and self.by_character:
+                token = find_token(&self.tokens, &byte, 1, BYTE)
+                if token == NOTHING and value < 0xF5 and value not in (0xC0, 0xC1):
+                    raise ValueError(f"byte fallback without the token <0x{value:02X}> is not supported")
+            self.byte_ids[value] = token if token != NOTHING else self.tokens.count + value
+            self.add_symbol(self.byte_ids[value])
+        if self.by_character:
+            for token in range(self.tokens.count):
+                if self.is_text(token) and 1 < token_size(&self.tokens, token):
+                    if <size_t>read_utf8(self.text(token), &code_point) == token_size(&self.tokens, token):
+                        self.add_symbol(token)
+        return 0
+
+    cdef int32_t spell(self, uint32_t token) except -1:
+        """Put the IDs that the encoding of `token` starts from in the heap's window, and return how many."""
+        cdef const uint8_t* text = self.text(token)
+        cdef size_t i = 0, width, size = token_size(&self.tokens, token)
+        cdef int32_t count = 0
+        cdef uint32_t code_point
+        reserve(&self.heap.window, 4 * size)
+        cdef uint32_t* spelling = <uint32_t*>self.heap.window.data
+        while i < size:
+            width = read_utf8(text + i, &code_point) if self.by_character else 1
+            spelling[count] = self.byte_ids[text[i]] if width == 1 else find_token(&self.tokens, text + i, width, TEXT)
+            i += width
+            count += 1
+        return count
+
+    cdef int add_merges(self, bytes listed) except -1:
+        cdef Rules rules = Rules(&self.tokens, NULL, NULL, NULL, 0)
+        cdef uint32_t rank, token, ranks = self.tokens.count
+        cdef bytearray index
+        if listed is not None:
+            ranks = len(listed) // sizeof(Listed)
+            index = bytearray(4 << bits_for(2 * ranks))
+            rules.listed, rules.index, rules.index_mask = <const Listed*><char*>listed, words(index), len(index) // 4 - 1
+            for rank in range(ranks):  # of two lines for one pair, the later holds, as in tokenizers
+                words(index)[listed_slot(&rules, rules.listed[rank].left, rules.listed[rank].right)] = rank + 1
+
+        cdef bytearray kept_section = bytearray(ranks * sizeof(Listed))  # by rank; the product is 1 too high, or 0
+        cdef Listed* kept = <Listed*><char*>kept_section
+        cdef int32_t count
+        for token in range(self.tokens.count):
+            if not self.is_text(token) or words(self.symbol_of)[token] != NOTHING:
+                continue
+            rules.text = self.text(token)
+            count = self.spell(token)
+            if count > 256 or token % 4096 == 0:
+                check_interrupt()
+            if count > 1 and merge_by_heap(
+                &self.heap, <uint32_t*>self.heap.window.data, count, by_rank if listed is None else by_list, &rules
+            ) == 1 and (<uint32_t*>self.heap.window.data)[0] == token:
+                kept[self.heap.last_rank] = Listed(self.heap.last_left, self.heap.last_right, token + 1)
+
+        cdef uint32_t symbol = self.symbol_count
+        for rank in range(ranks):
+            if kept[rank].product:
+                self.add_symbol(kept[rank].product - 1)
+        for rank in range(ranks):
+            if kept[rank].product:
+                words(self.parts)[2 * symbol] = words(self.symbol_of)[kept[rank].left]
+                words(self.parts)[2 * symbol + 1] = words(self.symbol_of)[kept[rank].right]
+                symbol += 1
+        return 0
+
+    cdef dict finish(self, int missing, int unknown):
+        cdef uint32_t symbol, token, count = self.symbol_count
+        del self.ids[4 * count:], self.parts[8 * count:]
+        cdef bytearray sizes = bytearray(4 * count), edges = bytearray(2 * count), joined = bytearray(1 << 13)
+        cdef uint8_t* edge = edges  # the first and the last byte of each symbol
+        cdef const uint32_t* parts = words(self.parts)
+        for symbol in range(256):
+            words(sizes)[symbol] = 1
+            edge[2 * symbol] = edge[2 * symbol + 1] = symbol
+        for symbol in range(256, count):
+            token = words(self.ids)[symbol]
+            words(sizes)[symbol] = token_size(&self.tokens, token)
+            edge[2 * symbol], edge[2 * symbol + 1] = self.text(token)[0], (self.text(token + 1) - 1)[0]
+        for symbol in range(256, count):
+            if parts[2 * symbol] != NOTHING:
+                set_bit(joined, edge[2 * parts[2 * symbol] + 1] << 8 | edge[2 * parts[2 * symbol + 1]])
+
+        cdef Pairs pairs
+        pilots, slots = hash_pairs(parts, count, &pairs)
+        if self.by_character:
+            self.sections.update(tabulate_characters(&self.tokens, words(self.ids), parts, count))
+        else:
+            self.sections.update(tabulate_bytes(&pairs, parts, edge, count))
+        numbers = bytearray().join([n.to_bytes(8, "little") for n in (<object>pairs.multiplier, missing, unknown)])
+        self.sections.update(
+            symbol_ids=self.ids, symbol_parts=self.parts, symbol_sizes=sizes, pair_pilots=pilots, pair_slots=slots,
+            whole_filter=self.whole_filter(), joined_bytes=joined, numbers=numbers,
+        )
+        return self.sections
+
+    cdef bytearray whole_filter(self):
+        cdef bytearray bits = bytearray(FILTER_SIZE)
+        cdef uint32_t token
+        for token in range(self.tokens.count):
+            if self.tokens.kinds[token] == WHOLE:
+                set_bit(bits, filter_bit(hash_bytes(self.text(token), token_size(&self.tokens, token))))
+        return bits if any(bits) else bytearray()
+
+
+cdef tuple hash_pairs(const uint32_t* parts, uint32_t count, Pairs* pairs):
+    """Fill `pairs` for the symbols that have parts, and return the two sections that it points into."""
+    cdef int attempt, bits
+    cdef bytearray pilots, slots
+    for attempt in range(8):
+        bits = bits_for(count + count // 8) + attempt // 4
+        pilots, slots = bytearray(2 << bits - 2), bytearray(b"\xff") * (8 << bits)
+        pairs[0] = Pairs(
+            <uint16_t*><char*>pilots, <uint64_t*><char*>slots, 0x9E3779B97F4A7C15ULL * (2 * attempt + 1),
+            64 - (bits - 2), 64 - bits,
+        )
+        if place_buckets(parts, count, pairs, len(pilots) // 2):
+            return pilots, slots
+    raise ValueError("the merges could not be hashed")
+
+
+cdef inline uint64_t pair_of(const uint32_t* parts, uint32_t symbol) noexcept:
+    return <uint64_t>parts[2 * symbol] << SYMBOL_BITS | parts[2 * symbol + 1]
+
+
+cdef bint place_buckets(const uint32_t* parts, uint32_t count, Pairs* pairs, uint32_t buckets) except -1:
+    """Give each bucket a pilot, the fullest first, while the table still has room for them."""
+    cdef bytearray heads = bytearray(4 * buckets), sizes = bytearray(4 * buckets), links = bytearray(4 * count)
+    cdef uint32_t symbol, bucket, size = 0
+    for symbol in range(256, count):
+        if parts[2 * symbol] != NOTHING:
+            bucket = pair_of(parts, symbol) * pairs.multiplier >> pairs.bucket_shift
+            words(links)[symbol], words(heads)[bucket] = words(heads)[bucket], symbol
+            words(sizes)[bucket] += 1
+            size = max(size, words(sizes)[bucket])
+    if size > 64:
+        return False
+    while size:
+        for bucket in range(buckets):
+            if words(sizes)[bucket] == size and not place(parts, words(links), words(heads)[bucket], bucket, pairs):
+                return False
+        size -= 1
+    return True
+
+
+cdef bint place(const uint32_t* parts, const uint32_t* links, uint32_t head, uint32_t bucket, Pairs* pairs) noexcept:
+    cdef uint64_t* slots = <uint64_t*>pairs.slots
+    cdef size_t taken[64]
+    cdef uint32_t pilot, symbol, i, placed
+    for pilot in range(1 << 16):
+        symbol, placed = head, 0
+        while symbol:
+            taken[placed] = pair_slot(pairs, pair_of(parts, symbol) * pairs.multiplier, pilot)
+            if ~slots[taken[placed]]:
+                break
+            slots[taken[placed]] = pair_of(parts, symbol) << SYMBOL_BITS | symbol
+            symbol, placed = links[symbol], placed + 1
+        if not symbol:
+            (<uint16_t*>pairs.pilots)[bucket] = pilot
+            return True
+        for i in range(placed):
+            memset(slots + taken[i], 0xFF, sizeof(uint64_t))
+    return False

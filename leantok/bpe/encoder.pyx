@@ -1,0 +1,254 @@
+"""The calls that Python makes on a pipeline: text in; lists, arrays or blocks of IDs out."""
+
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memcpy
+
+from leantok._native.buffer cimport Buffer, allocate, append, free, reserve
+from leantok._native.text cimport Text, char_t, is_continuation, view, write_utf8
+from leantok.bpe.cache cimport ChunkCache
+from leantok.bpe.model cimport has_bit
+from leantok.bpe.passage cimport CUT, DOCUMENT_START, Draft, Passage, clear
+from leantok.bpe.pipeline cimport ALIGNED_IDS, CHUNKS, IDS, Alignment, Pipeline, Product, Worker
+
+from array import array
+
+cdef extern from "Python.h":
+    unsigned int PyUnicode_MAX_CHAR_VALUE(object text)
+
+cdef enum:
+    SHORT_TEXT = 1 << 11  # characters that take less time than a contended GIL takes to come back
+    SLICE = 1 << 14       # characters turned into UTF-8 at a time
+
+
+cdef struct Source:  # a str
+    Text text
+    bint is_ascii
+
+
+cdef inline Source source_of(text) except *:
+    cdef Text viewed = view(text)
+    return Source(viewed, PyUnicode_MAX_CHAR_VALUE(text) < 0x80)
+
+
+cdef class Encoder(Pipeline):
+    """`idle` is the list in which the encoders of one tokenizer leave their workers, and so their caches."""
+
+    cdef list idle
+    cdef object empty, dtype  # NumPy's, once an array has been asked for
+
+    def __cinit__(self, _vocabulary, _steps, _tokens, _itemsize, list idle not None):
+        self.idle = idle
+
+    cdef Worker hire(self, Product product):
+        """A worker that no other call has. The GIL guards the list, so there is no lock for a fork to inherit."""
+        cdef Worker worker
+        if self.idle:
+            worker = self.idle.pop()
+        else:
+            worker = Worker()
+            worker.cache = ChunkCache()
+            worker.cache.open(&self.vocabulary.model, self.itemsize)
+        worker.product = product
+        return worker
+
+    cdef int dismiss(self, Worker worker) except -1:
+        """Keep a worker for the next call. One whose call failed is dropped instead."""
+        worker.reset()
+        self.idle.append(worker)
+        return 0
+
+    cdef inline int run_source(self, Worker worker, Source source) except -1 nogil:
+        cdef Passage passage = Passage(<const uint8_t*>source.text.data, source.text.length, NULL, DOCUMENT_START)
+        if worker.product == ALIGNED_IDS or not source.is_ascii:
+            transcode(source.text, &worker.source, worker.product == ALIGNED_IDS)
+            passage.text, passage.size = <const uint8_t*>worker.source.text.data, worker.source.text.size
+        if worker.product == ALIGNED_IDS:
+            passage.origins = <const uint32_t*>worker.source.origins.data
+        return self.run(worker, 0, passage)
+
+    cdef Worker encoded(self, text, Product product):
+        """A worker that holds the encoding of `text`."""
+        cdef Source source = source_of(text)
+        cdef Worker worker = self.hire(product)
+        if source.text.length < SHORT_TEXT:
+            self.run_source(worker, source)
+        else:
+            with nogil:
+                self.run_source(worker, source)
+        return worker
+
+    cdef inline list ids_between(self, Worker worker, size_t start, size_t stop):
+        return self.vocabulary.to_list(worker.out.data + start, (stop - start) >> self.itemsize // 2, self.itemsize)
+
+    def encode(self, text):
+        cdef Worker worker = self.encoded(text, IDS)
+        ids = self.ids_between(worker, 0, worker.out.size)
+        self.dismiss(worker)
+        return ids
+
+    def encode_array(self, text):
+        if self.empty is None:
+            import numpy
+
+            self.dtype = numpy.dtype(numpy.uint32)
+            self.empty = numpy.empty
+        cdef Worker worker = self.encoded(text, IDS)
+        cdef Py_ssize_t count = worker.out.size // self.itemsize
+        cdef Py_buffer buffer
+        ids = self.empty(count, self.dtype)
+        PyObject_GetBuffer(ids, &buffer, PyBUF_WRITABLE)
+        convert(worker.out.data, self.itemsize, buffer.buf, 4, count)
+        PyBuffer_Release(&buffer)
+        self.dismiss(worker)
+        return ids
+
+    def encode_aligned(self, text):
+        """The IDs, the span of each in `text`, and the number of the chunk that each came from."""
+        if view(text).length >= 0xFFFFFFFFLL:
+            raise ValueError(f"offsets are given for texts of under 4,294,967,295 characters, not {len(text):,}")
+        cdef Worker worker = self.encoded(text, ALIGNED_IDS)
+        cdef const Alignment* alignments = <const Alignment*>worker.notes.data
+        cdef Py_ssize_t i, count = worker.notes.size // sizeof(Alignment)
+        ids = self.ids_between(worker, 0, worker.out.size)
+        spans = [(alignments[i].start, alignments[i].stop) for i in range(count)]
+        words = [alignments[i].word for i in range(count)]
+        self.dismiss(worker)
+        return ids, spans, words
+
+    def encode_each(self, tuple texts not None):
+        """A list of IDs for each text. The GIL is released once for them all."""
+        cdef Py_ssize_t i, count = len(texts)
+        cdef Source* sources = <Source*>allocate(count, sizeof(Source))
+        cdef Worker worker = self.hire(IDS)
+        try:
+            for i in range(count):
+                sources[i] = source_of(texts[i])
+            with nogil:
+                append(&worker.notes, &worker.out.size, sizeof(size_t))
+                for i in range(count):
+                    self.run_source(worker, sources[i])
+                    append(&worker.notes, &worker.out.size, sizeof(size_t))
+        finally:
+            free(sources)
+        cdef const size_t* ends = <const size_t*>worker.notes.data
+        lists = [self.ids_between(worker, ends[i], ends[i + 1]) for i in range(count)]
+        self.dismiss(worker)
+        return lists
+
+    def encode_chunk(self, bytes chunk not None):
+        """The IDs of any bytes, taken as one chunk."""
+        cdef Worker worker = self.hire(IDS)
+        self.run(worker, self.count, Passage(chunk, len(chunk), NULL, DOCUMENT_START))
+        ids = self.ids_between(worker, 0, worker.out.size)
+        self.dismiss(worker)
+        return ids
+
+    def encode_block(self, batch, int itemsize, separator):
+        """The IDs of a Batch, in `itemsize` bytes each, and the end of each document among them.
+
+        `separator`, unless it is None, follows each document that ends in this batch.
+        """
+        if itemsize not in (2, 4) or itemsize < self.itemsize:
+            raise ValueError(f"this vocabulary's IDs don't fit in {itemsize} bytes")
+        if separator is not None and not 0 <= separator < (1 << 16 if self.itemsize == 2 else 1 << 31):
+            raise ValueError(f"the separator's ID {separator} is not in the vocabulary")
+        cdef Worker worker = self.hire(IDS)
+        ends = self.run_batch(worker, batch, -1 if separator is None else separator)
+        cdef Py_ssize_t count = worker.out.size // self.itemsize
+        cdef bytes ids = PyBytes_FromStringAndSize(NULL, count * itemsize)
+        cdef char* target = ids
+        with nogil:
+            convert(worker.out.data, self.itemsize, target, itemsize, count)
+        self.dismiss(worker)
+        return ids, ends
+
+    def split_block(self, batch):
+        """The chunks of a Batch, back to back, and the end of each. Added tokens are left out."""
+        cdef Worker worker = self.hire(CHUNKS)
+        self.run_batch(worker, batch, -1)
+        chunks = to_bytes(&worker.out), array("q", to_bytes(&worker.notes))
+        self.dismiss(worker)
+        return chunks
+
+    cdef object run_batch(self, Worker worker, batch, int64_t separator):
+        cdef bytes data = batch.data
+        cdef const uint8_t* text = data
+        cdef bint continued = batch.continued, unfinished = batch.unfinished
+        cdef bytearray offsets = bytearray(batch.ends)  # the ends in the text, each replaced by the end in the IDs
+        cdef int64_t* ends = <int64_t*><char*>offsets
+        cdef Py_ssize_t i, start = 0, count = len(offsets) // sizeof(int64_t), size = len(data)
+        with nogil:
+            for i in range(count):
+                if not start <= ends[i] <= size:
+                    with gil:
+                        raise ValueError(f"a document of the batch ends at {ends[i]}, outside its text")
+                self.run(worker, 0, Passage(
+                    text + start, ends[i] - start, NULL, CUT if continued and i == 0 else DOCUMENT_START
+                ))
+                if separator >= 0 and not (unfinished and i == count - 1):
+                    append(&worker.out, &separator, self.itemsize)  # its low bytes come first
+                start, ends[i] = ends[i], worker.out.size >> self.itemsize // 2
+        return array("q", offsets)
+
+    def last_seam(self, bytes data not None):
+        """The last offset in `data` between two characters that no merge joins, or 0."""
+        cdef const uint8_t* text = data
+        cdef Py_ssize_t i
+        for i in range(len(data) - 3, 2, -1):
+            if not is_continuation(text[i]) and not has_bit(self.vocabulary.model.joined, text[i - 1] << 8 | text[i]):
+                if b"\xe2\x96\x81" not in data[i - 3:i + 3]:  # SentencePiece's mark has yet to become a space
+                    return i
+        return 0
+
+
+cdef inline bytes to_bytes(const Buffer* buffer):
+    return PyBytes_FromStringAndSize(buffer.data, buffer.size)
+
+
+cdef void convert(const void* ids, int itemsize, void* out, int out_itemsize, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i
+    if itemsize < out_itemsize:
+        for i in range(count):
+            (<uint32_t*>out)[i] = (<const uint16_t*>ids)[i]
+    elif count:
+        memcpy(out, ids, count * itemsize)
+
+
+cdef int transcode(Text text, Draft* draft, bint with_origins) except -1 nogil:
+    """Write `text` in UTF-8. As in tiktoken, a pair of surrogates is one character, and a lone one is U+FFFD."""
+    clear(draft)
+    if text.kind == 1:
+        return transcode_from(<const uint8_t*>text.data, text.length, draft, with_origins)
+    if text.kind == 2:
+        return transcode_from(<const uint16_t*>text.data, text.length, draft, with_origins)
+    return transcode_from(<const uint32_t*>text.data, text.length, draft, with_origins)
+
+
+cdef inline int transcode_from(const char_t* text, Py_ssize_t length, Draft* draft, bint with_origins) except -1 nogil:
+    cdef Py_ssize_t i = 0, first, stop
+    cdef uint32_t code_point, origin
+    cdef uint8_t* out
+    cdef int width, byte
+    while i < length:
+        stop = min(i + SLICE, length)
+        reserve(&draft.text, 4 * (stop - i))
+        out = <uint8_t*>draft.text.data + draft.text.size
+        while i < stop:
+            first, code_point = i, text[i]
+            i += 1
+            if code_point & ~0x7FFU == 0xD800:
+                if code_point < 0xDC00 and i < length and text[i] & ~0x3FFU == 0xDC00:
+                    code_point = 0x10000 + ((code_point & 0x3FF) << 10 | text[i] & 0x3FF)
+                    i += 1
+                else:
+                    code_point = 0xFFFD
+            width = write_utf8(out, code_point)
+            out += width
+            if with_origins:
+                for byte in range(width):
+                    origin = first if byte == 0 else i - 1
+                    append(&draft.origins, &origin, sizeof(origin))
+        draft.text.size = <char*>out - draft.text.data
+    return 0

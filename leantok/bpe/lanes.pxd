@@ -1,0 +1,33 @@
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from leantok.bpe.heap cimport Heap
+from leantok.bpe.model cimport Model
+
+cdef enum:
+    LANES = 48      # that merge side by side; together they fit the first-level cache
+    POSITIONS = 64  # of a lane: a bit of `alive` for each. The first and the last hold no symbol
+
+
+cdef struct Piece:  # a chunk, and its encoding so far
+    const uint8_t* text
+    Py_ssize_t size
+    uint32_t* symbols  # room for one for each byte, and one more
+    Py_ssize_t count
+    Py_ssize_t done    # `symbols[:count]` is the encoding of `text[:done]`
+
+
+cdef struct Lane:  # a window of a piece, part way through merging
+    uint32_t keys[POSITIONS]     # for each position, the merge with the next symbol, then the position
+    uint32_t symbols[POSITIONS]
+    uint64_t alive
+    Piece* piece
+    Py_ssize_t kept              # the symbols of the piece that lie before the window
+    Py_ssize_t stop              # where the window ends in the text
+
+
+cdef struct Merger:  # one thread's scratch space; starts zeroed, and its owner calls release_heap
+    Lane lanes[LANES]
+    Heap heap
+
+
+cdef int merge_pieces(const Model* model, Merger* merger, Piece* pieces, Py_ssize_t count) except -1 nogil

@@ -1,0 +1,234 @@
+"""BPE for the chunks that the cache misses: many at a time, without a branch for the processor to guess.
+
+One merge is a chain of dependent loads, so a chunk merged alone leaves the processor idle. Here each chunk has a lane,
+and a round makes one merge in every lane: the chains overlap, and their cache misses with them.
+
+A chunk too long for a lane goes window by window. A list of tokens is the encoding of its text exactly when each two
+neighbours are the encoding of theirs. So a window starts a few tokens back, and if it begins with the same token as
+before, the two encodings join. If not, wider windows go through the heap.
+"""
+
+from libc.stdint cimport int32_t
+from libc.string cimport memcpy
+
+from leantok._native.bits cimport leading_zeros, trailing_zeros
+from leantok._native.buffer cimport reserve
+from leantok._native.interrupt cimport check_interrupt
+from leantok._native.text cimport is_continuation, read_utf8
+from leantok.bpe.heap cimport Merge, merge_by_heap
+from leantok.bpe.model cimport BLOCK_BITS, BYTE_SET_SIZE, NOTHING, Character, Pairs, has_bit, merged
+
+cdef extern from "lanes.h" nogil:
+    uint32_t smallest "leantok_smallest"(const uint32_t* keys, int count)
+
+cdef enum:
+    NARROW = 16             # most lanes use no more positions than this
+    POSITION_BITS = 6
+    KEY_BASE = 1 << 28      # makes each key an ordinary float: see lanes.h
+    NO_KEY = KEY_BASE | NOTHING << POSITION_BITS
+    OVERLAP = 3             # tokens that the next window encodes again
+    HEAP_WINDOW = 1 << 10   # bytes, at first
+    MAX_WINDOW = 1 << 30
+    WINDOWS_PER_CHECK = 1 << 13
+
+
+cdef inline int character_at(const uint8_t* text, Py_ssize_t size, uint32_t* code_point) noexcept nogil:
+    """The length of the character of several bytes that begins `text`, or 0 if there is no valid one."""
+    if text[0] & 0xF0 == 0xE0:
+        if size < 3 or (text[1] | text[2] << 8) & 0xC0C0 != 0x8080:
+            return 0
+        code_point[0] = (text[0] & 0x0F) << 12 | (text[1] & 0x3F) << 6 | text[2] & 0x3F
+        return 3 if code_point[0] >= 0x800 else 0
+    cdef int i, width = 2 if text[0] < 0xE0 else 4
+    if not 0xC2 <= text[0] <= 0xF4 or size < width:
+        return 0
+    for i in range(1, width):
+        if not is_continuation(text[i]):
+            return 0
+    read_utf8(text, code_point)
+    return width if width == 2 or 0x10000 <= code_point[0] < 0x110000 else 0
+
+
+cdef inline Py_ssize_t spell(const Model* model, const Piece* piece, Py_ssize_t* position,
+                             uint32_t* symbols, Py_ssize_t room) noexcept nogil:
+    """Write the first symbols of whole characters from `position` on, move it past them, and return how many."""
+    cdef const uint8_t* text = piece.text
+    cdef Py_ssize_t i = position[0], size = piece.size, count = 0
+    cdef size_t hazard_mask = model.hazard_mask
+    cdef const Character* character
+    cdef uint32_t code_point = 0
+    cdef uint8_t before = 0, after
+    cdef int width, k
+    while i < size and count + 4 <= room:
+        width = character_at(text + i, size - i, &code_point) if text[i] >= 0x80 else 0
+        if not width:
+            before = symbols[count] = text[i]
+            count += 1
+            i += 1
+            continue
+        character = model.characters + (
+            <size_t>model.blocks[code_point >> BLOCK_BITS] << BLOCK_BITS | code_point & ((1 << BLOCK_BITS) - 1)
+        )
+        after = text[i + width] if i + width < size else 0
+        if (
+            (character.count - 1 >= 2)
+            | has_bit(model.hazards + (character.left_hazard & hazard_mask) * BYTE_SET_SIZE, before)
+            | has_bit(model.hazards + (character.right_hazard & hazard_mask) * BYTE_SET_SIZE, after)
+        ):
+            for k in range(width):
+                symbols[count + k] = text[i + k]
+            count += width
+        else:
+            symbols[count], symbols[count + 1] = character.first, character.second
+            count += character.count
+        i += width
+        before = text[i - 1]
+    position[0] = i
+    return count
+
+
+cdef inline Py_ssize_t step_back(const Model* model, const Piece* piece, Py_ssize_t* kept) noexcept nogil:
+    """The offset at which symbol `kept` of a piece begins. Both become 0 if the sizes are damaged."""
+    cdef Py_ssize_t i, start = piece.done
+    for i in range(kept[0], piece.count):
+        start -= model.sizes[min(piece.symbols[i], model.symbol_count - 1)]
+    if not 0 < kept[0] <= start:
+        kept[0] = start = 0
+    return start
+
+
+cdef inline uint32_t key(const Pairs* pairs, uint32_t left, uint32_t right, uint32_t position) noexcept nogil:
+    return KEY_BASE | merged(pairs, left, right) << POSITION_BITS | position
+
+
+cdef inline Py_ssize_t load(const Model* model, const Pairs* pairs, Lane* lane, Piece* piece) noexcept nogil:
+    """Put the next window of `piece` in `lane`, and return its number of symbols."""
+    lane.piece, lane.kept, lane.stop = piece, 0, 0
+    if piece.count > OVERLAP:
+        lane.kept = piece.count - OVERLAP
+        lane.stop = step_back(model, piece, &lane.kept)
+    cdef Py_ssize_t i, count = spell(model, piece, &lane.stop, lane.symbols + 1, POSITIONS - 2)
+    lane.symbols[0] = lane.symbols[POSITIONS - 1] = NOTHING
+    lane.alive = (<uint64_t>2 << count) - 2
+    for i in range(POSITIONS):
+        lane.keys[i] = NO_KEY
+    for i in range(1, count):
+        lane.keys[i] = key(pairs, lane.symbols[i], lane.symbols[i + 1], i)
+    return count
+
+
+cdef inline bint merge_once(const Pairs* pairs, Lane* lane, int width) noexcept nogil:
+    """Make the lane's first merge, if it has one."""
+    cdef uint32_t best = smallest(lane.keys, width)
+    if best >= NO_KEY:
+        return False
+    cdef uint32_t at = best & (POSITIONS - 1), symbol = (best - KEY_BASE) >> POSITION_BITS
+    cdef uint64_t last = <uint64_t>1 << POSITIONS - 1, below = (<uint64_t>1 << at) - 1
+    cdef uint64_t above = lane.alive & ~below << 1
+    cdef uint32_t right = trailing_zeros(above | last)
+    above &= above - 1
+    below &= lane.alive
+    cdef uint32_t after = trailing_zeros(above | last), before = 63 ^ leading_zeros(below | 1)
+    lane.alive = below | <uint64_t>1 << at | above
+    lane.symbols[at] = symbol
+    lane.keys[right] = NO_KEY
+    lane.keys[before] = key(pairs, lane.symbols[before], symbol, before)
+    lane.keys[at] = key(pairs, symbol, lane.symbols[after], at)
+    return True
+
+
+cdef inline void run_rounds(const Pairs* pairs, Lane** active, int count, int width) noexcept nogil:
+    cdef int _round, i, left
+    cdef Lane* lane
+    for _round in range(width):  # enough for any table but a damaged one
+        left = 0
+        for i in range(count):
+            lane = active[left] = active[i]
+            left += merge_once(pairs, lane, width)
+        count = left
+        if not count:
+            break
+
+
+cdef inline bint unload(Lane* lane) noexcept nogil:
+    """Join the window to its piece, unless it is no longer than the last or disagrees with it."""
+    cdef Piece* piece = lane.piece
+    cdef uint64_t alive = lane.alive
+    cdef uint32_t* out = piece.symbols + lane.kept
+    if lane.stop <= piece.done or (lane.kept and out[0] != lane.symbols[1]):
+        return False
+    alive &= ~(<uint64_t>1)
+    while alive:
+        out[0] = lane.symbols[trailing_zeros(alive)]
+        out += 1
+        alive &= alive - 1
+    piece.count, piece.done = out - piece.symbols, lane.stop
+    return True
+
+
+cdef int merge_pieces(const Model* model, Merger* merger, Piece* pieces, Py_ssize_t count) except -1 nogil:
+    """Encode each piece to its end. None is empty, and each has `count` and `done` at 0."""
+    cdef Pairs pairs = model.pairs  # a copy that no store can alias, so it stays in registers
+    cdef Piece* loading[LANES]
+    cdef Lane* narrow[LANES]
+    cdef Lane* wide[LANES]
+    cdef Lane* lane
+    cdef Py_ssize_t taken = 0, windows = 0
+    cdef int i, used, narrow_count, wide_count, carried = 0
+    cdef bint is_narrow
+    while carried or taken < count:
+        used = carried + min(<Py_ssize_t>(LANES - carried), count - taken)
+        for i in range(carried, used):
+            loading[i] = pieces + taken
+            taken += 1
+        narrow_count = wide_count = carried = 0
+        for i in range(used):
+            lane = narrow[narrow_count] = wide[wide_count] = merger.lanes + i
+            is_narrow = load(model, &pairs, lane, loading[i]) <= NARROW
+            narrow_count += is_narrow
+            wide_count += not is_narrow
+        run_rounds(&pairs, narrow, narrow_count, NARROW)
+        run_rounds(&pairs, wide, wide_count, POSITIONS)
+        for i in range(used):
+            lane = merger.lanes + i
+            if not unload(lane):
+                widen(model, &merger.heap, lane.piece)
+            loading[carried] = lane.piece
+            carried += lane.piece.done < lane.piece.size
+        windows += 1
+        if windows % WINDOWS_PER_CHECK == 0:
+            check_interrupt()
+    return 0
+
+
+cdef Merge by_table(const void* pairs, uint32_t left, uint32_t right, int32_t _start, int32_t _stop) noexcept nogil:
+    cdef uint32_t symbol = merged(<const Pairs*>pairs, left, right)
+    return Merge(symbol, symbol)
+
+
+cdef int widen(const Model* model, Heap* heap, Piece* piece) except -1 nogil:
+    """Encode the rest of `piece` in windows that grow, and start further back, until each agrees with the last."""
+    cdef Py_ssize_t kept, stop, count, overlap = OVERLAP, room = HEAP_WINDOW, unchecked = 0
+    cdef uint32_t* window
+    while piece.done < piece.size:
+        if room > MAX_WINDOW:
+            with gil:
+                raise ValueError(f"a chunk of {piece.size:,} bytes is too long for this vocabulary to encode")
+        kept = max(piece.count - overlap, 0)
+        stop = step_back(model, piece, &kept)
+        reserve(&heap.window, room * sizeof(uint32_t))
+        window = <uint32_t*>heap.window.data
+        count = spell(model, piece, &stop, window, room)
+        count = merge_by_heap(heap, window, count, by_table, &model.pairs)
+        if stop < min(piece.done + room // 2, piece.size):  # too little headway for the work
+            room *= 2
+        elif kept and window[0] != piece.symbols[kept]:
+            overlap *= 2
+        else:
+            memcpy(piece.symbols + kept, window, count * sizeof(uint32_t))
+            piece.count, piece.done = kept + count, stop
+        unchecked += room
+        if unchecked > WINDOWS_PER_CHECK * POSITIONS:
+            unchecked = 0
+            check_interrupt()
+    return 0

@@ -1,0 +1,120 @@
+# A compiled vocabulary, as the kernels see it.
+#
+# Merging works on symbols, not IDs. Symbols 0 to 255 are the bytes; then come the characters that a SentencePiece-style
+# vocabulary starts from; then one symbol for each merge, in order. So the smaller of two symbols is the earlier merge.
+# The tables may come from a damaged file: whatever is read from one is bounded before it indexes another.
+
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcmp
+
+from leantok._native.bits cimport hash_bytes
+
+cdef enum:
+    SYMBOL_BITS = 21
+    NOTHING = (1 << SYMBOL_BITS) - 1  # no symbol, or no ID; above every real one
+    BLOCK_BITS = 6                    # characters are tabled in blocks of 64
+    BLOCKS = 0x110000 >> BLOCK_BITS
+    BYTE_SET_SIZE = 32                # a set of byte values, a bit for each
+    FILTER_SIZE = 1 << 13
+    MAX_PROBES = 512                  # the index is at most half full, so only damage makes a run this long
+
+
+cdef enum Kind:  # of an ID
+    ABSENT   # a gap in the numbering
+    TEXT     # a byte, a character or the product of a merge, or a token that nothing produces
+    WHOLE    # no merge reaches it, but a chunk that equals it is given its ID
+    LITERAL  # spelt outside the vocabulary's alphabet, as added tokens often are
+    BYTE     # a SentencePiece fallback byte, such as <0x0A>
+
+
+cdef enum Missing:  # what becomes of a byte that has no token
+    REFUSED
+    DROPPED
+    UNKNOWN        # it is the unknown token
+    FUSED_UNKNOWN  # a run of them is one unknown token
+
+
+cdef struct Tokens:
+    const uint8_t* data     # every token's bytes, back to back
+    size_t size
+    const uint32_t* starts  # count + 1 offsets into `data`
+    const uint8_t* kinds
+    uint32_t count
+    const uint32_t* index   # open addressing by hash_bytes: ID + 1, or 0
+    uint32_t index_mask
+
+
+cdef struct Pairs:  # a perfect hash table, so that a lookup is two loads and no branch
+    const uint16_t* pilots  # for each bucket, the number that sends its pairs to slots of their own
+    const uint64_t* slots   # left << 42 | right << 21 | merged
+    uint64_t multiplier
+    int bucket_shift
+    int slot_shift
+
+
+cdef struct Character:  # what the bytes of one character merge into by themselves
+    uint32_t first
+    uint32_t second
+    uint32_t count         # of those two; 0 if the bytes don't merge
+    uint16_t left_hazard   # indexes into `hazards`
+    uint16_t right_hazard
+
+
+cdef struct Model:
+    Tokens tokens
+    Pairs pairs
+    const uint32_t* ids            # for each symbol; NOTHING for a byte that the vocabulary lacks
+    const uint32_t* sizes          # for each symbol, its length in bytes
+    uint32_t symbol_count
+    const uint16_t* blocks         # for each block of code points, its place in `characters`
+    const Character* characters
+    const uint8_t* hazards         # byte sets: beside these bytes, a character may merge outward before it is whole
+    uint32_t hazard_mask
+    const uint8_t* whole_filter    # a bit for the hash of each WHOLE token; NULL if there is none
+    const uint8_t* joined          # a bit for each pair of bytes that some merge joins
+    Missing missing
+    uint32_t unknown
+
+
+cdef inline bint has_bit(const uint8_t* bits, size_t i) noexcept nogil:
+    return bits[i >> 3] >> (i & 7) & 1
+
+
+cdef inline void set_bit(uint8_t* bits, size_t i) noexcept nogil:
+    bits[i >> 3] |= 1 << (i & 7)
+
+
+cdef inline size_t filter_bit(uint64_t hashed) noexcept nogil:
+    return hashed >> 48
+
+
+cdef inline size_t pair_slot(const Pairs* pairs, uint64_t hashed, uint64_t pilot) noexcept nogil:
+    return (hashed ^ pilot) * pairs.multiplier >> pairs.slot_shift
+
+
+cdef inline uint32_t merged(const Pairs* pairs, uint64_t left, uint64_t right) noexcept nogil:
+    """The symbol that `left` and `right` merge into, or NOTHING."""
+    cdef uint64_t pair = left << SYMBOL_BITS | right
+    cdef uint64_t hashed = pair * pairs.multiplier
+    cdef uint64_t slot = pairs.slots[pair_slot(pairs, hashed, pairs.pilots[hashed >> pairs.bucket_shift])]
+    return min(slot ^ pair << SYMBOL_BITS, <uint64_t>NOTHING)
+
+
+cdef inline size_t token_size(const Tokens* tokens, uint32_t token) noexcept nogil:
+    """The length of a token whose ID is under `count`; 0 if its offsets are damaged."""
+    cdef uint32_t start = tokens.starts[token], stop = tokens.starts[token + 1]
+    return stop - start if start <= stop <= tokens.size else 0
+
+
+cdef inline uint32_t find_token(const Tokens* tokens, const uint8_t* text, size_t size, Kind kind) noexcept nogil:
+    """The ID of the token of this kind that has these bytes, or NOTHING. TEXT finds a WHOLE token too."""
+    cdef uint64_t hashed = hash_bytes(text, size)
+    cdef uint32_t probe, token
+    for probe in range(<uint32_t>MAX_PROBES):
+        token = tokens.index[(hashed + probe) & tokens.index_mask] - 1
+        if token >= tokens.count or size == 0:
+            break
+        if token_size(tokens, token) == size and memcmp(tokens.data + tokens.starts[token], text, size) == 0:
+            if tokens.kinds[token] == kind or (kind == TEXT and tokens.kinds[token] == WHOLE):
+                return token
+    return NOTHING
