@@ -1,0 +1,219 @@
+"""A transformers tokenizer whose common calls go to a fast engine.
+
+It inherits from transformers' own fast tokenizer, so every other call (word IDs, overflowing windows, spellings,
+saving) has that class's exact behaviour, through a `tokenizers` object that is built when first needed.
+"""
+
+from __future__ import annotations
+
+import copy
+import functools
+from typing import TYPE_CHECKING, Any
+
+from leantok._native.extras import require
+
+require("transformers", "hf")
+
+from transformers import BatchEncoding, PreTrainedTokenizerBase, TokenizersBackend  # noqa: E402
+
+from leantok.hf.backend import Backend  # noqa: E402
+from leantok.hf.engines import Engine, LeantokEngine  # noqa: E402
+from leantok.hf.layout import Padding, Truncation  # noqa: E402
+from leantok.hf.request import Request  # noqa: E402
+
+if TYPE_CHECKING:
+    import tokenizers
+
+    from leantok.bpe.tokenizer import Tokenizer
+
+_REFERENCE_OPTIONS = ("is_split_into_words", "return_overflowing_tokens", "stride", "sanitize_control_tokens")
+# Keys of a tokenizer_config.json that describe files and classes, or steps that tokenizer.json holds already.
+_NOT_SETTINGS = ("added_tokens_decoder", "tokenizer_class", "auto_map", "backend", "add_bos_token", "add_eos_token")
+_END_OF_TEXT = "<|endoftext|>"
+
+
+class LeantokTokenizer(TokenizersBackend):
+    """What `Tokenizer.as_hf` and `accelerate` return."""
+
+    _origin: type[TokenizersBackend] = TokenizersBackend
+    _backend: Backend = None  # type: ignore[assignment]
+
+    @property
+    def _tokenizer(self) -> tokenizers.Tokenizer | None:
+        return None if self._backend is None else self._backend.lend()
+
+    @_tokenizer.setter
+    def _tokenizer(self, reference: tokenizers.Tokenizer) -> None:
+        self._backend = Backend.owning(reference, self._backend.engine_class if self._backend else LeantokEngine)
+
+    def _encode_plus(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:
+        request = self._request(text, text_pair, options)
+        tensors = options.get("return_tensors")
+        columns = request.columns(self._column_names(options), tensors in ("pt", "np")) if request else None
+        if request is None or columns is None:
+            return super()._encode_plus(text, text_pair, **options)
+
+        longest = max(columns["input_ids"], key=len)
+        self._eventual_warn_about_too_long_sequence(longest, options.get("max_length"), options.get("verbose", True))
+        if isinstance(text, str) and tensors is None:
+            columns = {name: rows if name == "length" else rows[0] for name, rows in columns.items()}
+        return BatchEncoding(columns, request, tensor_type=tensors, n_sequences=len(request.sides))
+
+    def _request(self, text: Any, text_pair: Any, options: dict[str, Any]) -> Request | None:
+        """The call in the engine's terms, or None if it is one for `tokenizers`, as all mistaken ones are."""
+        engine, sides = self._backend.engine(), _sides(text, text_pair)
+        if engine is None or sides is None or any(map(options.get, _REFERENCE_OPTIONS)):
+            return None
+
+        max_length = options.get("max_length")
+        truncation = padding = None
+        if (strategy := options.get("truncation_strategy", "do_not_truncate")) != "do_not_truncate":
+            truncation = Truncation(max_length, strategy.value, self.truncation_side)  # type: ignore[arg-type]
+        if (strategy := options.get("padding_strategy", "do_not_pad")) != "do_not_pad":
+            side = options.get("padding_side") or self.padding_side
+            length = max_length if strategy == "max_length" else None
+            multiple = options.get("pad_to_multiple_of")
+            padding = Padding(length, multiple, side, self.pad_token_id, self.pad_token_type_id, self.pad_token)
+            if side not in ("left", "right"):
+                return None
+
+        special = bool(options.get("add_special_tokens", True))
+        split_special = options.get("split_special_tokens")
+        split_special = self.split_special_tokens if split_special is None else split_special
+        template = self._backend.outline().templates[len(sides) == 2, special]
+        return Request(self._backend, engine, sides, template, special, split_special, truncation, padding)
+
+    def _column_names(self, options: dict[str, Any]) -> list[str]:
+        names = ["input_ids"]
+        for name in ("token_type_ids", "attention_mask"):
+            asked = options.get(f"return_{name}")
+            if asked or (asked is None and name in self.model_input_names):
+                names.append(name)
+        for name, option in _OPTIONAL_COLUMNS:
+            if options.get(option):
+                names.append(name)
+        return names
+
+    def _decode(
+        self, token_ids: Any, skip_special_tokens: bool = False, clean_up_tokenization_spaces: Any = None, **kwargs: Any
+    ) -> str:
+        engine = self._backend.engine()
+        ids = [token_ids] if isinstance(token_ids, int) else token_ids
+        may_clean = self.clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output
+        if engine is not None and isinstance(ids, list) and not may_clean:
+            if skip_special_tokens:
+                special = self._backend.outline().special_ids
+                ids = [token_id for token_id in ids if token_id not in special]
+            if (text := engine.decode(ids)) is not None:
+                return text
+        return super()._decode(token_ids, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
+
+    # Collators and `Trainer` ask these of every tokenizer, and they must not make it build the reference.
+
+    @property
+    def added_tokens_decoder(self) -> dict[int, tokenizers.AddedToken]:
+        """The added tokens by ID."""
+        backend = self._backend
+        return backend.reference().get_added_tokens_decoder() if backend.is_loaded else dict(backend.outline().added)
+
+    def _convert_token_to_id_with_added_voc(self, token: str) -> int | None:
+        backend = self._backend
+        token_id = None if backend.is_loaded else backend.outline().added_ids.get(token)
+        if token_id is None:
+            token_id = backend.reference().token_to_id(token)
+        return self.unk_token_id if token_id is None else token_id
+
+    def num_special_tokens_to_add(self, pair: bool = False) -> int:
+        """How many tokens the template adds to one text, or to a pair."""
+        return sum(slot.is_special for slot in self._backend.outline().templates[bool(pair), True])
+
+    def __len__(self) -> int:
+        backend = self._backend
+        return backend.reference().get_vocab_size() if backend.is_loaded else backend.outline().size
+
+    def without_engine(self) -> TokenizersBackend:
+        """An independent, ordinary transformers tokenizer with the same vocabulary and settings."""
+        plain = object.__new__(self._origin)
+        vars(plain).update(_settings_of(self), _tokenizer=copy.deepcopy(self._backend.reference()), backend="tokenizers")
+        return plain
+
+    def save_pretrained(self, *args: Any, **kwargs: Any) -> Any:
+        """Write the usual files, which `AutoTokenizer` loads without leantok."""
+        return self.without_engine().save_pretrained(*args, **kwargs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _blank, (self._origin,), vars(self)
+
+
+_OPTIONAL_COLUMNS = (
+    ("special_tokens_mask", "return_special_tokens_mask"),
+    ("offset_mapping", "return_offsets_mapping"),
+    ("length", "return_length"),
+)
+
+
+def as_hf(tokenizer: Tokenizer, **settings: Any) -> LeantokTokenizer:
+    """A transformers tokenizer over `tokenizer` as it is now; the two share their tables.
+
+    `settings` are those of any transformers tokenizer (`pad_token`, `chat_template`, `model_max_length`, ...), and
+    go over the ones that `tokenizer` was loaded or prepared with.
+    """
+    kept = {key: value for key, value in tokenizer._settings.items() if key not in _NOT_SETTINGS}
+    defaults = {"eos_token": _END_OF_TEXT} if _END_OF_TEXT in tokenizer.special_tokens else {}
+    adapter = _blank(TokenizersBackend)
+    adapter._backend = Backend.of_leantok(copy.copy(tokenizer))
+    chosen = adapter.convert_added_tokens(copy.deepcopy(defaults | kept)) | settings
+    PreTrainedTokenizerBase.__init__(adapter, **chosen)
+    adapter.backend = LeantokEngine.name
+
+    known = adapter.get_added_vocab()
+    adapter.add_tokens([token for token in adapter.all_special_tokens if token not in known], special_tokens=True)
+    for name in ("add_bos_token", "add_eos_token"):
+        if name in settings:
+            setattr(adapter, name, settings[name])
+    return adapter
+
+
+def adapt(original: Any, engine: type[Engine]) -> LeantokTokenizer:
+    """An independent copy of a transformers tokenizer, still an instance of its class, over `engine`."""
+    if not isinstance(original, TokenizersBackend):
+        raise ValueError("it is not a transformers tokenizer with a tokenizer.json")
+    backend = Backend.copy_of(original.backend_tokenizer, engine)
+    adapter = _blank(type(original))
+    vars(adapter).update(_settings_of(original), _backend=backend, backend=engine.name)
+    return adapter
+
+
+def _settings_of(tokenizer: TokenizersBackend) -> dict[str, Any]:
+    state = vars(tokenizer)
+    # Many tokenizer classes keep the vocabulary and merges that they were made from, and never read them again.
+    return copy.deepcopy({key: state[key] for key in state if key not in ("_tokenizer", "_backend", "_vocab", "_merges")})
+
+
+def _blank(origin: type[TokenizersBackend]) -> LeantokTokenizer:
+    return object.__new__(_adapter_class(origin))
+
+
+@functools.cache
+def _adapter_class(origin: type[TokenizersBackend]) -> type[LeantokTokenizer]:
+    """`origin` comes first, so that what a model's own class changes in a call still happens."""
+    if origin is TokenizersBackend:
+        return LeantokTokenizer
+    return type(f"Leantok{origin.__name__}", (origin, LeantokTokenizer), {"_origin": origin, "__module__": __name__})
+
+
+def _sides(text: Any, text_pair: Any) -> list[list[str]] | None:
+    """The first text of each input and, if they are pairs, the second; None unless they are all strings."""
+    if isinstance(text, str):
+        sides = [[text], [text_pair]] if text_pair else [[text]]
+    elif not isinstance(text, list | tuple) or not text:
+        return None
+    elif text_pair is not None:
+        if not isinstance(text_pair, list | tuple) or len(text_pair) != len(text):
+            return None
+        sides = [list(text), list(text_pair)]
+    elif all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in text):
+        sides = [list(side) for side in zip(*text, strict=True)]
+    else:
+        sides = [list(text)]
+    return sides if all(isinstance(item, str) for side in sides for item in side) else None

@@ -1,0 +1,26 @@
+"""The loss over the active vocabulary alone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import torch
+
+from leantok_train.loss import IGNORED, summed_loss
+
+
+def sliced_loss(
+    hidden: torch.Tensor, output_weight: torch.Tensor, labels: torch.Tensor, active_ids: Sequence[int] | torch.Tensor
+) -> torch.Tensor:
+    """The mean cross-entropy with every logit outside `active_ids` at minus infinity, without computing those.
+
+    `labels[i]` is the original ID that `hidden[i]` should predict (nothing is shifted here), or -100 to leave it out.
+    With no label left, the loss and its gradients are zero. A label that is not active is a ValueError.
+    """
+    active = torch.as_tensor(active_ids, dtype=torch.int64, device=output_weight.device).unique()
+    if len(active) == 0:
+        raise ValueError("active_ids is empty")
+    if active[0] < 0 or active[-1] >= len(output_weight):
+        outside = int(active[0] if active[0] < 0 else active[-1])
+        raise ValueError(f"the active ID {outside} is outside the {len(output_weight)} rows of the output matrix")
+    return summed_loss(hidden, output_weight, labels, active) / (labels != IGNORED).sum().clamp(min=1)

@@ -1,0 +1,93 @@
+"""Make room for new tokens in a model's embeddings, and start each one from the tokens that spelled it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+
+from leantok.chat.control import read_recipe
+from leantok.chat.views import view_of
+
+ROW_MULTIPLE = 8
+_ROWS_SUMMED_AT_ONCE = 4096
+
+
+@torch.no_grad()
+def finalize_model_embeddings(model: Any, tokenizer: Any, info: dict[str, Any]) -> dict[str, Any]:
+    """Fit our Llama or a transformers model to `tokenizer`, in place, and return `info` with `resized` set.
+
+    `info` is what `leantok.chat.prepare_tokenizer` returns, or any dict with a `recipe`. The embeddings grow only if
+    an ID has no row. Each ID of the recipe gets the mean of its sub-tokens' rows, in the input and output matrices;
+    other added rows get the mean of all the old ones. No other row changes.
+    """
+    _check_editable(model)
+    recipe = read_recipe(info.get("recipe", {}))
+    old_rows, needed = len(model.get_input_embeddings().weight), view_of(tokenizer).rows()
+    rows = old_rows if needed <= old_rows else needed + -needed % ROW_MULTIPLE
+    _check_recipe(recipe, old_rows, rows)
+
+    if rows > old_rows:
+        _grow(model, rows)
+    for table in _tables(model):
+        if rows > old_rows:
+            # Not zero: where all logits are far below zero, as GPT-2's are, a zero row would always be the likeliest.
+            table[old_rows:] = _mean_row(table[:old_rows])
+        for new_id, parts in sorted(recipe.items()):
+            if parts:
+                table[new_id] = table[parts].float().mean(dim=0)
+
+    generation = getattr(model, "generation_config", None)
+    if generation is not None and "ids" in info:
+        generation.eos_token_id = list(info["ids"]["eos_ids"])
+        generation.pad_token_id = info["ids"]["pad"]
+    info["resized"] = rows > old_rows
+    return info
+
+
+def _tables(model: Any) -> list[torch.Tensor]:
+    """Each distinct tensor that has a row per token."""
+    output = model.get_output_embeddings()
+    tensors = [model.get_input_embeddings().weight, getattr(output, "weight", None), getattr(output, "bias", None)]
+    return list({id(tensor): tensor for tensor in tensors if tensor is not None}.values())
+
+
+def _check_editable(model: Any) -> None:
+    for table in _tables(model):
+        if table.is_meta:
+            state = "offloaded, or not loaded yet"
+        elif hasattr(table, "ds_id") or hasattr(table, "device_mesh") or hasattr(table, "_fsdp_flattened"):
+            state = "sharded"
+        elif not table.is_floating_point():
+            state = f"quantized ({table.dtype})"
+        else:
+            continue
+        raise RuntimeError(
+            f"the model's embeddings are {state}, so they cannot be edited; load the whole model on one device, "
+            "call finalize_model_embeddings, and offload, shard or quantize it afterwards"
+        )
+
+
+def _check_recipe(recipe: dict[int, list[int]], old_rows: int, rows: int) -> None:
+    for new_id, parts in recipe.items():
+        if not 0 <= new_id < rows:
+            raise ValueError(f"the recipe has the ID {new_id}, but the tokenizer needs only {rows} rows")
+        for part in parts:
+            if not (0 <= part < old_rows or (part < new_id and part in recipe)):
+                raise ValueError(f"the recipe of ID {new_id} uses ID {part}, which the model has no row for")
+
+
+def _grow(model: Any, rows: int) -> None:
+    if not hasattr(model, "save_pretrained"):
+        model.resize_token_embeddings(rows)
+        return
+    # transformers draws the new rows at random. They are all overwritten, and the generators put back.
+    device = model.get_input_embeddings().weight.device
+    with torch.random.fork_rng(devices=[] if device.type == "cpu" else [device], device_type=device.type):
+        model.resize_token_embeddings(rows, mean_resizing=False)
+
+
+def _mean_row(table: torch.Tensor) -> torch.Tensor:
+    """The mean of the rows, with the same bits on any number of threads, which torch's own sum does not promise."""
+    blocks = (block.cpu().float().numpy() for block in table.detach().split(_ROWS_SUMMED_AT_ONCE))
+    return torch.as_tensor(sum(block.sum(axis=0, dtype="float64") for block in blocks) / len(table))
