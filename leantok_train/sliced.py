@@ -23,4 +23,18 @@ def sliced_loss(
     if active[0] < 0 or active[-1] >= len(output_weight):
         outside = int(active[0] if active[0] < 0 else active[-1])
         raise ValueError(f"the active ID {outside} is outside the {len(output_weight)} rows of the output matrix")
-    return summed_loss(hidden, output_weight, labels, active) / (labels != IGNORED).sum().clamp(min=1)
+    if labels.shape != hidden.shape[:-1]:
+        raise ValueError(f"labels of shape {list(labels.shape)} do not fit hidden states of shape {list(hidden.shape)}")
+    weight = output_weight.index_select(0, active).to(hidden.dtype)
+    with torch.autocast(hidden.device.type, enabled=False):
+        total = summed_loss(hidden, weight, active_rows(active, labels))
+    return total / (labels != IGNORED).sum().clamp(min=1)
+
+
+def active_rows(active: torch.Tensor, ids: torch.Tensor) -> torch.Tensor:
+    """The place of each of `ids` in `active`, which is sorted. An ignored label stays as it is."""
+    rows = torch.searchsorted(active, ids.contiguous()).clamp_(max=len(active) - 1)
+    inactive = ids[(active[rows] != ids) & (ids != IGNORED)]
+    if len(inactive):
+        raise ValueError(f"ID {int(inactive[0])} is not in the active vocabulary")
+    return rows.masked_fill_(ids == IGNORED, IGNORED)

@@ -22,9 +22,11 @@ def finalize_model_embeddings(model: Any, tokenizer: Any, info: dict[str, Any]) 
     other added rows get the mean of all the old ones. No other row changes.
     """
     _check_editable(model)
-    recipe = read_recipe(info.get("recipe", {}))
     old_rows, needed = len(model.get_input_embeddings().weight), view_of(tokenizer).rows()
     rows = old_rows if needed <= old_rows else needed + -needed % ROW_MULTIPLE
+    # A tokenizer that `train_bpe(base=)` made brings a recipe too, which must not reset rows that may be trained.
+    extension = {new_id: parts for new_id, parts in getattr(tokenizer, "recipe", {}).items() if new_id >= old_rows}
+    recipe = extension | read_recipe(info.get("recipe", {}))
     _check_recipe(recipe, old_rows, rows)
 
     if rows > old_rows:

@@ -24,7 +24,8 @@ def prepare_tokenizer(tokenizer: Any, recipe_override: Mapping[Any, Iterable[int
     """
     view = view_of(tokenizer)
     recipe = {} if recipe_override is None else read_recipe(recipe_override)
-    spelled = {token: view.sub_tokens(token) for token in CONTROL_TOKENS.values() if view.token_id(token) is None}
+    missing = [token for token in CONTROL_TOKENS.values() if view.token_id(token) is None]
+    spelled = {token: view.encode(token, allow_special=False) for token in missing}
     pad_token = _choose_padding(view)
 
     view.add_control_tokens(list(CONTROL_TOKENS.values()))
@@ -37,7 +38,7 @@ def prepare_tokenizer(tokenizer: Any, recipe_override: Mapping[Any, Iterable[int
     ids: dict[str, Any] = {name: control[token] for name, token in CONTROL_TOKENS.items()}
     ids["pad"] = view.token_id(pad_token)
     ids["eos_ids"] = [found for found in (control[IM_END], view.token_id(END_OF_TEXT)) if found is not None]
-    return {"added": list(spelled), "recipe": recipe, "resized": False, "ids": ids}
+    return {"added": missing, "recipe": recipe, "resized": False, "ids": ids}
 
 
 def control_ids(view: TokenizerView) -> dict[str, int]:

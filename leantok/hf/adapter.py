@@ -117,11 +117,20 @@ class LeantokTokenizer(TokenizersBackend):
         return backend.reference().get_added_tokens_decoder() if backend.is_loaded else dict(backend.outline().added)
 
     def _convert_token_to_id_with_added_voc(self, token: str) -> int | None:
-        backend = self._backend
-        token_id = None if backend.is_loaded else backend.outline().added_ids.get(token)
-        if token_id is None:
-            token_id = backend.reference().token_to_id(token)
+        token_id = self._backend.vocabulary().token_to_id(token)
         return self.unk_token_id if token_id is None else token_id
+
+    def convert_ids_to_tokens(self, ids: Any, skip_special_tokens: bool = False) -> Any:
+        """The spelling of an ID, or of each of several."""
+        spell = self._backend.vocabulary().id_to_token
+        if isinstance(ids, int):
+            return spell(ids)
+        skipped = set(self.all_special_ids if skip_special_tokens else ())
+        return [spell(token_id) for token_id in map(int, ids) if token_id not in skipped]
+
+    def get_vocab(self) -> dict[str, int]:
+        """Every token's ID, by spelling."""
+        return self._backend.vocabulary().get_vocab()
 
     def num_special_tokens_to_add(self, pair: bool = False) -> int:
         """How many tokens the template adds to one text, or to a pair."""

@@ -21,7 +21,6 @@ class Outline:
 
     def __init__(self, added: dict[int, tokenizers.AddedToken], post_processor: Any, size: int) -> None:
         self.added = added
-        self.added_ids = {token.content: token_id for token_id, token in added.items()}
         self.special_ids = frozenset(token_id for token_id, token in added.items() if token.special)
         self.templates = read_templates(post_processor)
         self.size = size
@@ -29,7 +28,7 @@ class Outline:
     @classmethod
     def of_leantok(cls, tokenizer: Tokenizer) -> Outline:
         """The outline of one of our tokenizers."""
-        config = tokenizer._to_json(vocabulary=False)
+        config = tokenizer.to_json(model=False)
         added = {
             token["id"]: tokenizers.AddedToken(**{key: value for key, value in token.items() if key != "id"})
             for token in config["added_tokens"]
@@ -86,13 +85,17 @@ class Backend:
         """Whether the reference exists."""
         return self._reference is not None
 
+    def vocabulary(self) -> Any:
+        """Something with `token_to_id`, `id_to_token` and `get_vocab`: the reference only if it exists, or must."""
+        return self._engine.tokenizer if isinstance(self._engine, LeantokEngine) and not self.is_loaded else self.reference()
+
     def reference(self) -> tokenizers.Tokenizer:
         """The reference, for a caller that leaves its steps and tokens as they are."""
         if self._reference is None:
             if self._definition is not None:
                 definition = zlib.decompress(self._definition).decode()
             else:
-                definition = json.dumps(self._engine.tokenizer._to_json())  # type: ignore[union-attr]
+                definition = json.dumps(self._engine.tokenizer.to_json())  # type: ignore[union-attr]
             reference = tokenizers.Tokenizer.from_str(definition)
             self._built_from, self._reference = _state_of(reference), reference
         return self._reference

@@ -25,7 +25,7 @@ class LeantokEngine:
     @classmethod
     def from_json(cls, definition: str) -> LeantokEngine:
         """From the text of a `tokenizer.json`."""
-        return cls(Tokenizer._from_json(json.loads(definition)))
+        return cls(Tokenizer.from_json(json.loads(definition)))
 
     def encode(self, texts: Sequence[str], split_special: bool) -> list[list[int]] | None:
         """The IDs of each text, without the template's tokens."""
@@ -37,7 +37,7 @@ class LeantokEngine:
     def offsets(self, texts: Sequence[str], split_special: bool) -> list[Spans] | None:
         """The span of each of those IDs."""
         allowed = _allowed(split_special)
-        return [self.tokenizer.encode_with_offsets(text, allowed_special=allowed)[1] for text in texts]
+        return [self.tokenizer._encode_aligned(text, allowed)[1] for text in texts]
 
     def decode(self, ids: Sequence[int]) -> str | None:
         """The text, or None where `tokenizers` has rules of its own: for unknown IDs and broken characters."""
