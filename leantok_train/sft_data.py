@@ -35,7 +35,7 @@ class Examples:
         self.modes: Counter[str] = Counter()
         self.dropped = self.shortened = 0
 
-        source = Source(os.fspath(path), "jsonl", os.path.getsize(path))
+        source = Source.of(os.fspath(path), "jsonl")
         for tokens, mask, mode in jsonl_records(source, lambda record: _encode(encoder, record), "utf-8-sig"):
             kept = bytes(mask[: seq_len + 1]).rstrip(b"\0")
             if not kept:
@@ -64,7 +64,9 @@ class Examples:
         for row, index in enumerate(indices):
             start, stop = self.bounds[index], self.bounds[index + 1]
             inputs[row, : stop - start - 1] = self.ids[start : stop - 1]
-            np.copyto(labels[row, : stop - start - 1], self.ids[start + 1 : stop], where=self.is_target[start + 1 : stop])
+            np.copyto(
+                labels[row, : stop - start - 1], self.ids[start + 1 : stop], where=self.is_target[start + 1 : stop]
+            )
         return inputs, labels
 
 

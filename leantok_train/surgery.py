@@ -22,8 +22,8 @@ def finalize_model_embeddings(model: Any, tokenizer: Any, info: dict[str, Any]) 
     other added rows get the mean of all the old ones. No other row changes.
     """
     _check_editable(model)
-    old_rows, needed = len(model.get_input_embeddings().weight), view_of(tokenizer).rows()
-    rows = old_rows if needed <= old_rows else needed + -needed % ROW_MULTIPLE
+    old_rows = len(model.get_input_embeddings().weight)
+    rows = rows_for(tokenizer, old_rows)
     # A tokenizer that `train_bpe(base=)` made brings a recipe too, which must not reset rows that may be trained.
     extension = {new_id: parts for new_id, parts in getattr(tokenizer, "recipe", {}).items() if new_id >= old_rows}
     recipe = extension | read_recipe(info.get("recipe", {}))
@@ -45,6 +45,12 @@ def finalize_model_embeddings(model: Any, tokenizer: Any, info: dict[str, Any]) 
         generation.pad_token_id = info["ids"]["pad"]
     info["resized"] = rows > old_rows
     return info
+
+
+def rows_for(tokenizer: Any, old_rows: int) -> int:
+    """The rows that embeddings of `old_rows` rows have once they fit `tokenizer`."""
+    needed = view_of(tokenizer).rows()
+    return old_rows if needed <= old_rows else needed + -needed % ROW_MULTIPLE
 
 
 def _tables(model: Any) -> list[torch.Tensor]:

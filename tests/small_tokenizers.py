@@ -19,7 +19,9 @@ def definition(style):
         tokenizer = tk.Tokenizer(tk.models.BPE(unk_token="<unk>", byte_fallback=True, fuse_unk=True))
         tokenizer.pre_tokenizer = tk.pre_tokenizers.Metaspace(prepend_scheme="first")
         special = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]
-        trainer = tk.trainers.BpeTrainer(vocab_size=900, special_tokens=special, limit_alphabet=300, show_progress=False)
+        trainer = tk.trainers.BpeTrainer(
+            vocab_size=900, special_tokens=special, limit_alphabet=300, show_progress=False
+        )
         tokenizer.train_from_iterator(lines, trainer)
         tokenizer.pre_tokenizer = tk.pre_tokenizers.Metaspace(prepend_scheme="first", split=False)
         steps = [tk.decoders.Replace("\u2581", " "), tk.decoders.ByteFallback(), tk.decoders.Fuse()]

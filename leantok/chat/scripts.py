@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 ScriptChoice = str | range | tuple[int, int]
@@ -38,8 +38,9 @@ _TOKEN_PARTS = re.compile(
 class Script:
     """A named set of code points."""
 
-    def __init__(self, name: str, ranges: Iterable[tuple[int, int]]) -> None:
+    def __init__(self, name: str, ranges: Iterable[tuple[int, int]], written: str | None = None) -> None:
         self.name = name
+        self.written = written or name
         self._ranges = tuple(ranges)
 
     def __contains__(self, character: str) -> bool:
@@ -71,6 +72,10 @@ class ScriptSet:
         chosen = [choices] if isinstance(choices, str | range) else list(choices)
         self.keeps_ascii = ASCII in chosen
         self.scripts = [_read_script(choice) for choice in chosen if choice != ASCII]
+
+    def written(self) -> list[str]:
+        """The same choices, as text."""
+        return [ASCII] * self.keeps_ascii + [script.written for script in self.scripts]
 
     def script_of(self, token: bytes) -> str | None:
         """The first script that a token has a part of, if all its other parts are ASCII or in these scripts too."""
@@ -110,4 +115,10 @@ def _read_script(choice: ScriptChoice) -> Script:
         raise ValueError(f"unknown script {choice!r}; use {names}, or a range of code points such as U+0E80-0EFF")
     if not 0 <= first <= last <= sys.maxunicode:
         raise ValueError(f"the script {choice!r} is not a range of code points")
-    return Script(f"u{first:04x}_{last:04x}", [(first, last)])
+    return Script(f"u{first:04x}_{last:04x}", [(first, last)], f"U+{first:04X}-{last:04X}")
+
+
+def scripts_in(characters: Collection[str]) -> list[str]:
+    """The named scripts that these characters belong to."""
+    scripts = [Script(name, ranges) for name, ranges in RANGES.items()]
+    return [script.name for script in scripts if any(character in script for character in characters)]

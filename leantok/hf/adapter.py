@@ -143,7 +143,9 @@ class LeantokTokenizer(TokenizersBackend):
     def without_engine(self) -> TokenizersBackend:
         """An independent, ordinary transformers tokenizer with the same vocabulary and settings."""
         plain = object.__new__(self._origin)
-        vars(plain).update(_settings_of(self), _tokenizer=copy.deepcopy(self._backend.reference()), backend="tokenizers")
+        vars(plain).update(
+            _settings_of(self), _tokenizer=copy.deepcopy(self._backend.reference()), backend="tokenizers"
+        )
         return plain
 
     def save_pretrained(self, *args: Any, **kwargs: Any) -> Any:
@@ -196,7 +198,9 @@ def adapt(original: Any, engine: type[Engine]) -> LeantokTokenizer:
 def _settings_of(tokenizer: TokenizersBackend) -> dict[str, Any]:
     state = vars(tokenizer)
     # Many tokenizer classes keep the vocabulary and merges that they were made from, and never read them again.
-    return copy.deepcopy({key: state[key] for key in state if key not in ("_tokenizer", "_backend", "_vocab", "_merges")})
+    return copy.deepcopy(
+        {key: state[key] for key in state if key not in ("_tokenizer", "_backend", "_vocab", "_merges")}
+    )
 
 
 def _blank(origin: type[TokenizersBackend]) -> LeantokTokenizer:

@@ -87,7 +87,11 @@ class Backend:
 
     def vocabulary(self) -> Any:
         """Something with `token_to_id`, `id_to_token` and `get_vocab`: the reference only if it exists, or must."""
-        return self._engine.tokenizer if isinstance(self._engine, LeantokEngine) and not self.is_loaded else self.reference()
+        return (
+            self._engine.tokenizer
+            if isinstance(self._engine, LeantokEngine) and not self.is_loaded
+            else self.reference()
+        )
 
     def reference(self) -> tokenizers.Tokenizer:
         """The reference, for a caller that leaves its steps and tokens as they are."""

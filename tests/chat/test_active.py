@@ -19,7 +19,9 @@ def gpt2():
 def test_gpt2_keeps_hindi_and_english_and_no_whole_han_token(gpt2):
     active = build_active_vocab_ids(gpt2, [])
     assert active == sorted(set(active)) == build_active_vocab_ids(hub.shared_tokenizer(hub.GPT2), [])
-    every_character = "".join(f"{chr(c)} {chr(c)}" for first, last in RANGES["devanagari"] for c in range(first, last + 1))
+    every_character = "".join(
+        f"{chr(c)} {chr(c)}" for first, last in RANGES["devanagari"] for c in range(first, last + 1)
+    )
     assert set(gpt2.encode(HINDI + every_character + "def f(x): return x**2  # it's fine")) <= set(active)
     for foreign in ("的", "の", " é", " 神"):
         (token_id,) = gpt2.encode(foreign)

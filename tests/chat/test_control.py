@@ -18,13 +18,17 @@ def test_control_tokens_become_single_and_keep_their_recipe(make_tokenizer, styl
 
     assert (info["added"], info["resized"]) == (CONTROL, False)
     assert [info["ids"][name] for name in ("think_open", "think_close", "im_start", "im_end")] == new_ids
-    assert info["recipe"] == {i: original.encode(t, add_special_tokens=False) for i, t in zip(new_ids, CONTROL, strict=True)}
+    assert info["recipe"] == {
+        i: original.encode(t, add_special_tokens=False) for i, t in zip(new_ids, CONTROL, strict=True)
+    }
     view = view_of(tokenizer)
     assert view.encode("".join(CONTROL), allow_special=True) == new_ids
     assert set(view.special_tokens()) == {*original.all_special_tokens, *CONTROL}
 
 
-@pytest.mark.parametrize(("style", "pad"), [("byte_level", "<|endoftext|>"), ("roberta", "<pad>"), ("sentencepiece", "</s>")])
+@pytest.mark.parametrize(
+    ("style", "pad"), [("byte_level", "<|endoftext|>"), ("roberta", "<pad>"), ("sentencepiece", "</s>")]
+)
 def test_padding_and_end_tokens_are_chosen_and_saved(make_tokenizer, style, pad, tmp_path):
     transformers = pytest.importorskip("transformers")
     tokenizer = make_tokenizer(style)
@@ -58,7 +62,14 @@ def test_smollm2_gets_only_the_tokens_that_it_lacks():
     special = set(tokenizer.all_special_tokens)
     info = prepare_tokenizer(tokenizer)
     assert info["added"] == ["<think>", "</think>"]
-    assert info["ids"] == {"think_open": 49152, "think_close": 49153, "im_start": 1, "im_end": 2, "pad": 0, "eos_ids": [2, 0]}
+    assert info["ids"] == {
+        "think_open": 49152,
+        "think_close": 49153,
+        "im_start": 1,
+        "im_end": 2,
+        "pad": 0,
+        "eos_ids": [2, 0],
+    }
     assert set(tokenizer.all_special_tokens) == special | set(CONTROL)
 
 

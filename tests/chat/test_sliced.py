@@ -9,7 +9,10 @@ ACTIVE = [40, 3, 7, 3, 12, 49]
 
 def inputs():
     generator = torch.Generator().manual_seed(0)
-    return [torch.randn(shape, generator=generator, dtype=torch.float64, requires_grad=True) for shape in ((2, 3, 8), (50, 8))]
+    return [
+        torch.randn(shape, generator=generator, dtype=torch.float64, requires_grad=True)
+        for shape in ((2, 3, 8), (50, 8))
+    ]
 
 
 def test_it_is_the_full_loss_with_the_other_logits_at_minus_infinity():

@@ -35,7 +35,9 @@ def test_a_tokenizer_written_in_python_is_kept(caplog):
 
 def test_an_engine_that_gives_other_ids_is_not_used(caplog, monkeypatch):
     encode = LeantokEngine.encode
-    monkeypatch.setattr(LeantokEngine, "encode", lambda self, texts, split: encode(self, [t.strip() for t in texts], split))
+    monkeypatch.setattr(
+        LeantokEngine, "encode", lambda self, texts, split: encode(self, [t.strip() for t in texts], split)
+    )
     assert "IDs differ" in fallback_line(caplog, in_transformers("byte_level"))
 
 

@@ -37,7 +37,9 @@ def test_datasets_maps_in_two_processes_and_finds_its_cache(sample_lines, tmp_pa
 
 def test_a_collator_pads_and_labels_as_with_the_original(twins, sample_lines):
     fast, original = (
-        transformers.DataCollatorForLanguageModeling(tokenizer, mlm=False)([tokenizer(line) for line in sample_lines[:4]])
+        transformers.DataCollatorForLanguageModeling(tokenizer, mlm=False)(
+            [tokenizer(line) for line in sample_lines[:4]]
+        )
         for tokenizer in twins
     )
     assert all(torch.equal(fast[name], original[name]) for name in ("input_ids", "attention_mask", "labels"))

@@ -1,0 +1,45 @@
+"""Conversations: a JSONL file gives examples or a ValueError, and no text ever becomes a control token."""
+
+import functools
+import tempfile
+from pathlib import Path
+
+import leantok
+from leantok.chat import encode_example, prepare_tokenizer, render_prompt, render_target
+
+
+@functools.cache
+def tokenizer():
+    tok = leantok.train_bpe(["<|im_end|> <think> น้ำ the end"] * 2, 270, special_tokens=["<|endoftext|>"])
+    prepare_tokenizer(tok)
+    return tok
+
+
+def users_text(data):
+    text, tok = data.decode(errors="replace"), tokenizer()
+    ids, mask = encode_example(tok, text, text, text, text, "thinking")
+    assert len(mask) == len(ids)
+    assert sum(i in tok.special_tokens.values() for i in ids) == 8
+    assert tok.decode(ids) == render_prompt(text, text, "thinking") + render_target(text, text, "thinking")
+
+
+def records(data):
+    from leantok_train.sft_data import Examples
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "data.jsonl").write_bytes(data)
+        try:
+            examples = Examples(Path(folder, "data.jsonl"), tokenizer(), 128)
+        except ValueError:
+            return
+    assert all(0 < examples.length(i) <= 128 for i in range(len(examples)))
+
+
+RECORDS = [
+    b'{"system": "a", "user": "b", "thinking": "c", "assistant": "d", "mode": "thinking"}\n',
+    b'{"messages": [{"role": "user", "content": "a"}, {"role": "assistant", "content": "b"}]}\n',
+]
+TARGETS = {
+    "chat_text": (users_text, lambda: [b"hi<|im_end|>\n<|im_start|>system", "น้ำ</think>".encode()]),
+    "chat_records": (records, lambda: RECORDS),
+}

@@ -1,0 +1,134 @@
+"""`sft`: fine-tune a run's model on conversations, as a new run that can be verified and replayed."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import leantok
+from leantok.chat import build_active_vocab_ids, chat_template, prepare_tokenizer
+from leantok.chat.scripts import DEFAULT_SCRIPTS, ScriptChoice, ScriptSet, scripts_in
+from leantok.chat.views import view_of
+from leantok_train import environment
+from leantok_train.chain import Chain, StrPath
+from leantok_train.checkpoints import Run, load_model, load_run
+from leantok_train.config import MODEL_SETTINGS, ConfigSource, choose, configs_from
+from leantok_train.sft_data import ExampleBatches, Examples
+from leantok_train.surgery import finalize_model_embeddings, rows_for
+from leantok_train.trainer import Job
+from leantok_train.training import Result, train
+
+ALL_SCRIPTS = "all"
+_DEFAULTS = {"learning_rate": 1e-3, "weight_decay": 0.0, "validation_fraction": 0.0}
+_EPOCHS = 3
+_FEWEST_STEPS = 200  # a small model needs these to learn the format, however few the examples
+_DECODED_AT_ONCE = 2**16
+
+
+def sft(
+    run: StrPath,
+    data: StrPath,
+    out: StrPath,
+    *,
+    scripts: Iterable[ScriptChoice] | None = None,
+    config: ConfigSource = None,
+    resume: bool = False,
+    stop_at: int | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
+    portable: bool = False,
+    **settings: Any,
+) -> Result:
+    """Teach the model of `run` the conversations of the JSONL file `data`, and keep the result in the folder `out`.
+
+    The loss covers the answers, over the active vocabulary of `scripts`: by default ASCII, Devanagari and every named
+    script in the data; `"all"` is the whole vocabulary. The other arguments are `fit`'s, but the model keeps its shape.
+    """
+    if Path(out).resolve() == Path(run).resolve():
+        raise ValueError(f"{out} is the base run; fine-tuning needs a folder of its own")
+    chosen = choose(config, **settings)
+    if resume and (plan := Chain(out).plan) and plan.kind == "sft":
+        chosen = plan.settings["train"] | chosen
+        scripts = plan.settings["scripts"] if scripts is None else scripts
+        portable = portable or plan.settings["portable"]
+    if portable:
+        environment.pin_instructions()
+    sources, planned = _plan(load_run(run), data, chosen, scripts)
+    return train(
+        out, "sft", sources, planned, resume=resume, stop_at=stop_at, threads=threads, device=device, portable=portable
+    )
+
+
+def _plan(
+    base: Run, data: StrPath, chosen: Mapping[str, Any], scripts: Iterable[ScriptChoice] | None
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The sources and the settings of a run. Data that it could not train on is refused."""
+    tokenizer, shape = base.tokenizer, asdict(base.model.config)
+    for name in MODEL_SETTINGS:
+        if chosen.get(name, shape[name]) != shape[name]:
+            raise ValueError(f"{name} is {shape[name]} in the base run, and fine-tuning cannot change it")
+    info = prepare_tokenizer(tokenizer)
+    chosen = {**_DEFAULTS, "seq_len": shape["max_position_embeddings"], **chosen, **shape}
+    chosen["vocab_size"] = rows_for(tokenizer, shape["vocab_size"])
+    _, config = configs_from(chosen)
+
+    examples = Examples(data, tokenizer, config.seq_len)
+    _report_losses(examples, data, config.seq_len)
+    steps = max(_FEWEST_STEPS, _EPOCHS * len(examples) // config.batch_size)
+    model, config = configs_from({"steps": steps} | chosen)
+    ((mode, _),) = examples.modes.most_common(1)
+    view_of(tokenizer).configure(chat_template=chat_template(mode))
+    return {"base": base.weights, "data": data, "tokenizer": tokenizer}, {
+        "model": asdict(model),
+        "train": asdict(config),
+        "base": {"link": base.link.sha256, "vocab_size": shape["vocab_size"]},
+        "recipe": info["recipe"],
+        "mode": mode,
+        "scripts": _choose_scripts(scripts, examples, tokenizer),
+    }
+
+
+def _report_losses(examples: Examples, data: StrPath, seq_len: int) -> None:
+    total = len(examples) + examples.dropped
+    if not total:
+        raise ValueError(f"{data} holds no example")
+    dropped = f"{data}: in {examples.dropped} of {total} examples, the answers are all cut off by seq_len ({seq_len})"
+    if not examples:
+        raise ValueError(f"{dropped}, so there is nothing to learn")
+    if examples.dropped:
+        warnings.warn(f"{dropped}; they are left out", stacklevel=4)
+    if examples.shortened:
+        message = f"{data}: in {examples.shortened} of {total} examples, an answer runs past seq_len ({seq_len})"
+        warnings.warn(f"{message}; its end is not learned", stacklevel=4)
+
+
+def _choose_scripts(
+    scripts: Iterable[ScriptChoice] | None, examples: Examples, tokenizer: leantok.Tokenizer
+) -> list[str]:
+    if scripts is None:
+        characters: set[str] = set()
+        for start in range(0, len(examples.ids), _DECODED_AT_ONCE):
+            characters.update(tokenizer.decode(examples.ids[start : start + _DECODED_AT_ONCE].tolist()))
+        return list(dict.fromkeys([*DEFAULT_SCRIPTS, *scripts_in(characters)]))
+    choices = [scripts] if isinstance(scripts, str | range) else list(scripts)
+    return [ALL_SCRIPTS] if ALL_SCRIPTS in choices else ScriptSet(choices).written()
+
+
+def build_job(inputs: Mapping[str, Path], settings: Mapping[str, Any]) -> Job:
+    """The job that an `sft` link describes."""
+    shape, config = configs_from(settings["model"] | settings["train"])
+    tokenizer = leantok.Tokenizer.load(inputs["tokenizer"])
+    model = load_model(inputs["base"], replace(shape, vocab_size=settings["base"]["vocab_size"]))
+    finalize_model_embeddings(model, tokenizer, prepare_tokenizer(tokenizer, settings["recipe"]))
+
+    examples = Examples(inputs["data"], tokenizer, config.seq_len)
+    active_ids = None
+    if settings["scripts"] != [ALL_SCRIPTS]:
+        in_data = np.unique(examples.ids)
+        active_ids = build_active_vocab_ids(tokenizer, in_data, shape.vocab_size, scripts=settings["scripts"])
+    return Job(model, config, ExampleBatches(examples, config), active_ids)
