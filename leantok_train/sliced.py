@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import torch
 
-from leantok_train.loss import IGNORED, summed_loss
+from leantok_train.loss import IGNORED, active_rows, summed_loss
 
 
 def sliced_loss(
@@ -29,12 +29,3 @@ def sliced_loss(
     with torch.autocast(hidden.device.type, enabled=False):
         total = summed_loss(hidden, weight, active_rows(active, labels))
     return total / (labels != IGNORED).sum().clamp(min=1)
-
-
-def active_rows(active: torch.Tensor, ids: torch.Tensor) -> torch.Tensor:
-    """The place of each of `ids` in `active`, which is sorted. An ignored label stays as it is."""
-    rows = torch.searchsorted(active, ids.contiguous()).clamp_(max=len(active) - 1)
-    inactive = ids[(active[rows] != ids) & (ids != IGNORED)]
-    if len(inactive):
-        raise ValueError(f"ID {int(inactive[0])} is not in the active vocabulary")
-    return rows.masked_fill_(ids == IGNORED, IGNORED)

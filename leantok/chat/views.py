@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
-from leantok.bpe.spellings import spelling_bytes
+from leantok.bpe.spellings import read_spelling
 from leantok.bpe.tokenizer import Tokenizer
+from leantok.bpe.vocabulary import TokenKind
 
-_BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
-_BYTE_LEVEL_SPACE, _SENTENCEPIECE_SPACE = "\u0120", "\u2581"
+_BYTE_LEVEL_SPACE = "\u0120"
 
 
 class TokenizerView(ABC):
@@ -58,15 +57,11 @@ class TokenizerView(ABC):
         """Each token's ID, the bytes that it stands for, and whether it is one of the tokens for a single byte."""
         added, byte_level = self._added_tokens(), self._is_byte_level()
         for spelling, token_id in self._tokenizer.get_vocab().items():
-            if not byte_level and (piece := _BYTE_PIECE.fullmatch(spelling)):
-                yield token_id, bytes.fromhex(piece[1]), True
-            elif spelling in added:
+            data, kind = read_spelling(spelling, sentencepiece=not byte_level)
+            if kind != TokenKind.BYTE and spelling in added:
                 yield token_id, spelling.encode(), False
-            elif byte_level:
-                data = spelling_bytes(spelling)
-                yield token_id, data, len(data) == 1
             else:
-                yield token_id, spelling.replace(_SENTENCEPIECE_SPACE, " ").encode(), False
+                yield token_id, data, kind == TokenKind.BYTE or (byte_level and len(data) == 1)
 
 
 class _LeantokView(TokenizerView):
