@@ -5,6 +5,7 @@ each queue, which also lets it fetch the queue's cache lines ahead of use.
 """
 
 cimport cython
+from cpython.array cimport array
 from cpython.pythread cimport (
     NOWAIT_LOCK,
     WAIT_LOCK,
@@ -14,7 +15,7 @@ from cpython.pythread cimport (
     PyThread_release_lock,
     PyThread_type_lock,
 )
-from libc.stdint cimport UINT32_MAX, UINT64_MAX, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport UINT32_MAX, UINT64_MAX, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcmp, memcpy
 
@@ -313,22 +314,24 @@ cdef class ChunkTable:
         finally:
             free(queues)
 
-    def add_text(self, bytes data not None, const int64_t[::1] ends, int scanner, const int64_t[::1] cuts):
+    def add_text(self, bytes data not None, array ends not None, int scanner, array cuts not None):
         """Count the chunks of the documents that end at `ends`, cut also at the rising offsets `cuts`."""
         cdef const uint8_t* text = data
         cdef Py_ssize_t found[SCAN_AHEAD]
-        cdef Py_ssize_t document, i, start = 0, cut = 0
+        cdef const long long* cut = cuts.data.as_longlongs
+        cdef Py_ssize_t document, i, stop, start = 0, documents = len(ends), cuts_left = len(cuts)
         cdef Queues* queues = open_queues()
         try:
             with nogil:
-                for document in range(ends.shape[0]):
-                    while start < ends[document]:
-                        for i in range(scan(scanner, text, start, ends[document], found, SCAN_AHEAD)):
-                            while cut < cuts.shape[0] and cuts[cut] < found[i]:
-                                if cuts[cut] > start:
-                                    enqueue(self.shards, queues, text + start, cuts[cut] - start, 1)
-                                    start = cuts[cut]
-                                cut += 1
+                for document in range(documents):
+                    stop = ends.data.as_longlongs[document]
+                    while start < stop:
+                        for i in range(scan(scanner, text, start, stop, found, SCAN_AHEAD)):
+                            while cuts_left and cut[0] < found[i]:
+                                if cut[0] > start:
+                                    enqueue(self.shards, queues, text + start, cut[0] - start, 1)
+                                    start = cut[0]
+                                cut, cuts_left = cut + 1, cuts_left - 1
                             enqueue(self.shards, queues, text + start, found[i] - start, 1)
                             start = found[i]
                 empty_queues(self.shards, queues)

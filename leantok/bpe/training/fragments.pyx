@@ -1,6 +1,7 @@
 """The two passes over symbols on disk that `streaming.py` is made of."""
 
 cimport cython
+from cpython.array cimport array
 from libc.stdint cimport uint32_t, uint64_t
 
 from leantok._native.buffer cimport Buffer, allocate_zeroed, append, free, release
@@ -72,25 +73,26 @@ cdef inline int chain_up(Buffer* links, Chain* chain, size_t place) except -1 no
 cdef class Replay:
     """Makes known `merges`, flat left and right IDs of which the first gets `first_id`, in any Symbols."""
 
-    cdef const uint32_t[::1] merges
+    cdef array merges
+    cdef Py_ssize_t count
     cdef uint32_t first_id
     cdef PairTable numbers  # a pair's note is the number of its merge
 
-    def __init__(self, const uint32_t[::1] merges, uint32_t first_id):
-        cdef Py_ssize_t i, count = merges.shape[0] // 2
-        self.merges, self.first_id = merges, first_id
+    def __init__(self, array merges not None, uint32_t first_id):
+        cdef Py_ssize_t i, count = len(merges) // 2
+        self.merges, self.count, self.first_id = merges, count, first_id
         self.numbers = PairTable(2 * count)
         for i in range(count):
             self.numbers.offer(Rank(1, self.key(i)), 0).note = i
         self.numbers.build_sieve(self.numbers.floor, count)
 
     cdef inline uint64_t key(self, Py_ssize_t number) noexcept nogil:
-        return pair_key(self.merges[2 * number] + 1, self.merges[2 * number + 1] + 1)
+        return pair_key(self.merges.data.as_uints[2 * number] + 1, self.merges.data.as_uints[2 * number + 1] + 1)
 
     def apply(self, Symbols symbols not None):
         cdef Link head = Link(0, 0)
         cdef Buffer links = Buffer(NULL, 0, 0)
-        cdef Chain* chains = <Chain*>allocate_zeroed(self.merges.shape[0] // 2, sizeof(Chain))
+        cdef Chain* chains = <Chain*>allocate_zeroed(self.count, sizeof(Chain))
         cdef Window window
         cdef Match[WINDOW + 64] matches
         cdef Py_ssize_t i
@@ -101,7 +103,7 @@ cdef class Replay:
                 while symbols.read(&window):
                     for i in range(self.numbers.match(&window, matches)):
                         chain_up(&links, &chains[matches[i].pair.note], window.positions[matches[i].index])
-                for i in range(self.merges.shape[0] // 2):
+                for i in range(self.count):
                     if chains[i].first:
                         symbols.tokens -= self.follow(i, tape_of(symbols), chains, &links)
         finally:

@@ -8,7 +8,7 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memmove
 
-from leantok._native.bits cimport prefetch
+from leantok._native.bits cimport load64, prefetch
 from leantok._native.buffer cimport Buffer, allocate, allocate_zeroed, append, free
 from leantok._native.interrupt cimport check_interrupt
 from leantok.bpe.training.pages cimport give_back, give_back_buffer
@@ -373,13 +373,14 @@ cdef class Merger:
         cdef Window window
         cdef uint32_t[WINDOW + 64] places
         cdef size_t i, count, joined = 0
+        cdef uint64_t in_window = key << 32 | key >> 32
         self.scans += 1
         window.resume = ORIGIN
         while self.symbols.read(&window):
             count = 0
             for i in range(<size_t>window.pairs):
                 places[count] = window.positions[i]
-                count += pair_key(window.symbols[i], window.symbols[i + 1]) == key
+                count += load64(window.symbols + i) == in_window
             joined += self.join_all(key, places, count)
         return joined
 

@@ -62,7 +62,7 @@ class Merges:
     def learn(self, symbols: Symbols, budget: Budget, cutoff: tuple[int, int] = (0, 0)) -> None:
         """Go on merging `symbols`, which are used up, down to the rank `cutoff`."""
         room = min(
-            symbols.footprint * 5 // 4 + 2 * MIB,  # lists that grow with the text keep the number of scans constant
+            symbols.footprint * 9 // 8 + MIB,  # lists that grow with the text keep the number of scans constant
             max(budget.room(symbols.footprint) - working_memory(self.next_id, self.missing), symbols.footprint * 9 // 8),
         )
         merger = Merger(symbols, self.next_id, self.missing, room, self.slots(symbols.tokens), cutoff, self.accept)

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdlib cimport qsort
 from libc.string cimport memset
 
-from leantok._native.bits cimport leading_zeros, prefetch
+from leantok._native.bits cimport leading_zeros, load64, prefetch
 from leantok._native.buffer cimport allocate_zeroed, free
 from leantok._native.interrupt cimport check_interrupt
 from leantok.bpe.training.pages cimport give_back
@@ -97,13 +97,15 @@ cdef class PairTable:
     cdef int build_sieve(self, Rank threshold, size_t count) except -1 nogil:
         """Make `match` look for the pairs ahead of `threshold`, of which there are about `count`."""
         cdef size_t i
+        cdef uint64_t key
         self.sieve_shift = leading_zeros(min(max(16 * count, <size_t>8191), <size_t>(1 << 18) - 1))
         free(self.sieve)
         self.sieve = NULL
         self.sieve = <uint8_t*>allocate_zeroed(<size_t>1 << (64 - self.sieve_shift), 1)
         for i in range(self.slots):
             if ahead(self.pairs[i].rank, threshold):
-                self.sieve[hash_key(self.pairs[i].rank.key) >> self.sieve_shift] = 1
+                key = self.pairs[i].rank.key
+                self.sieve[hash_key(key << 32 | key >> 32) >> self.sieve_shift] = 1  # as the symbols lie in a window
         return 0
 
     cdef int match(self, const Window* window, Match* matches) noexcept nogil:
@@ -116,7 +118,7 @@ cdef class PairTable:
         cdef Pair* pair
         for i in range(<size_t>window.pairs):
             passed[count] = i
-            count += sieve[hash_key(pair_key(symbols[i], symbols[i + 1])) >> shift]
+            count += sieve[hash_key(load64(symbols + i)) >> shift]
         for i in range(count):
             prefetch(home(self, pair_key(symbols[passed[i]], symbols[passed[i] + 1])))
         for i in range(count):

@@ -15,7 +15,7 @@ def unpack(bytes block not None):
     return pairs
 
 
-def pack_tokenized(list chunks not None, list counts not None, const uint8_t[::1] keep_apart):
+def pack_tokenized(list chunks not None, list counts not None, bytearray keep_apart not None):
     """A block of records whose chunks are lists of IDs, cut between any two IDs that are marked in `keep_apart`."""
     cdef Buffer out = Buffer(NULL, 0, 0), piece = Buffer(NULL, 0, 0)
     cdef size_t id

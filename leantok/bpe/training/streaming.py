@@ -94,12 +94,15 @@ def _load(blocks: Iterable[bytes], merges: Merges, tokenized: bool = True) -> Sy
 def _learn_round(merges: Merges, file: SymbolFile, budget: Budget, pairs: int) -> int:
     """Learn at least one merge, if there is one, from the best `pairs` pairs or fewer. Returns how many were used."""
     room = min(budget.room(), LARGEST_ROOM)
-    table = PairTable(merges.slots(file.tokens))
     possible = min(file.tokens, (merges.next_id + 1) ** 2) * 4 // 3
-    table.take_census(file, min((room - working_memory(0, merges.missing) // 2) // PAIR_SIZE, possible))
-    best = table.best(merges.accept)
-    if best is None:
-        return pairs
+    slots, best = merges.slots(file.tokens), None
+    while best is None:
+        table = PairTable(slots)
+        table.take_census(file, min((room - working_memory(0, merges.missing) // 2) // PAIR_SIZE, possible))
+        best = table.best(merges.accept)
+        if best is None and table.cutoff == (0, 0):
+            return pairs
+        slots *= 2  # for the next try, if every pair was refused
     table.keep(pairs)
     fragments = _count_fragments(merges, file, table, budget.threads, merges.room_for_chunks(room))
     pairs, cutoff, missing = len(table), table.cutoff, merges.missing

@@ -11,6 +11,12 @@ from libc.string cimport memcpy
 from leantok._native.bits cimport leading_zeros, load32, load64, trailing_zeros
 from leantok._native.buffer cimport Buffer
 
+cdef extern from * nogil:
+    """
+    static const uint32_t SYMBOL_MASKS[5] = {0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF};
+    """
+    const uint32_t SYMBOL_MASKS[5]  # by a token's width
+
 cdef enum:
     SEPARATOR = 0  # the symbol before each chunk, and after the last
     ORIGIN = 64    # where the first separator is: a search of the bits may read eight bytes back
@@ -30,8 +36,8 @@ cdef struct Weight:  # the count of the chunks from `start` up to the next Weigh
 cdef struct Window:  # a stretch of tokens, decoded: pair i, for i below `pairs`, is symbols i and i + 1
     size_t resume    # where the next stretch starts; set it to ORIGIN to begin
     int pairs
-    uint32_t positions[WINDOW + 66]
-    uint32_t symbols[WINDOW + 66]
+    uint32_t positions[WINDOW + 72]
+    uint32_t symbols[WINDOW + 72]
 
 
 @cython.final
@@ -41,6 +47,7 @@ cdef class Symbols:
     cdef readonly size_t size       # the position after the last separator
     cdef readonly size_t tokens     # separators included
     cdef readonly int narrowest     # the fewest bytes of a token
+    cdef bint portable              # decode without SIMD
 
     cdef int extend(self, size_t extra) except -1 nogil
     cdef int weigh(self, uint64_t count) except -1 nogil
@@ -65,10 +72,6 @@ cdef inline uint64_t pair_key(uint32_t left, uint32_t right) noexcept nogil:
     return <uint64_t>left << 32 | right
 
 
-cdef inline bint is_start(Tape tape, size_t position) noexcept nogil:
-    return tape.starts[position >> 3] >> (position & 7) & 1
-
-
 cdef inline size_t next_start(Tape tape, size_t position) noexcept nogil:
     position += 1
     cdef uint64_t bits = load64(tape.starts + (position >> 3)) >> (position & 7)
@@ -88,7 +91,7 @@ cdef inline size_t previous_start(Tape tape, size_t position) noexcept nogil:
 
 
 cdef inline uint32_t symbol_mask(size_t width) noexcept nogil:
-    return <uint32_t>((<uint64_t>1 << 8 * min(width, <size_t>4)) - 1)
+    return SYMBOL_MASKS[min(width, <size_t>4)]
 
 
 cdef inline uint32_t symbol_at(Tape tape, size_t start, size_t end) noexcept nogil:
@@ -101,18 +104,32 @@ cdef struct Joint:  # a merge that has been made at one place
     uint32_t right  # the symbol of the token after it
 
 
-cdef inline bint join(Tape tape, size_t start, uint64_t key, uint32_t symbol, Joint* joint) noexcept nogil:
-    """Merge the pair `key` at `start` into `symbol`, unless an earlier merge has taken one of its tokens."""
-    if not is_start(tape, start):
-        return False
-    cdef size_t middle = next_start(tape, start)
-    cdef size_t end = next_start(tape, middle)
-    if pair_key(symbol_at(tape, start, middle), symbol_at(tape, middle, end)) != key:
-        return False
-    joint.before = previous_start(tape, start)
-    joint.left = symbol_at(tape, joint.before, start)
-    joint.right = symbol_at(tape, end, next_start(tape, end))
+cdef inline void fuse(Tape tape, size_t start, size_t middle, size_t end, uint32_t symbol) noexcept nogil:
+    """Make one token of the two that meet at `middle`."""
     cdef uint32_t word = load32(tape.text + start) & ~symbol_mask(end - start) | symbol
     memcpy(tape.text + start, &word, 4)
     tape.starts[middle >> 3] &= ~(1 << (middle & 7))
+
+
+cdef inline bint join(Tape tape, size_t start, uint64_t key, uint32_t symbol, Joint* joint) noexcept nogil:
+    """Merge the pair `key` at `start` into `symbol`, unless an earlier merge has taken one of its tokens."""
+    cdef uint64_t nearby = load64(tape.starts + (start >> 3) - 2)  # nearly always, all five starts are in this word
+    cdef int offset = 16 + (start & 7)
+    cdef uint64_t earlier = nearby << (64 - offset), own = nearby >> offset
+    cdef uint64_t second = own & (own - 1), third = second & (second - 1), fourth = third & (third - 1)
+    cdef size_t middle, end, after
+    if not own & 1:
+        return False
+    if fourth and earlier:
+        joint.before = start - 1 - leading_zeros(earlier)
+        middle, end, after = start + trailing_zeros(second), start + trailing_zeros(third), start + trailing_zeros(fourth)
+    else:
+        joint.before, middle = previous_start(tape, start), next_start(tape, start)
+        end = next_start(tape, middle)
+        after = 0
+    if pair_key(symbol_at(tape, start, middle), symbol_at(tape, middle, end)) != key:
+        return False
+    joint.left = symbol_at(tape, joint.before, start)
+    joint.right = symbol_at(tape, end, after if after else next_start(tape, end))
+    fuse(tape, start, middle, end, symbol)
     return True

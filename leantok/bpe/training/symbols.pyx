@@ -9,6 +9,10 @@ from leantok._native.interrupt cimport check_interrupt
 from leantok.bpe.training.pages cimport DISCARD_STEP, discard, give_back_buffer, make_room
 from leantok.bpe.training.records cimport Reader, Record, read_record, read_varint, reader, take_block
 
+cdef extern from "decode.h" nogil:
+    bint can_decode_wide()
+    size_t decode_wide(const uint8_t* text, const uint8_t* starts, size_t base, uint32_t* positions, uint32_t* symbols)
+
 cdef enum:
     PADDING = 16      # bytes that may be read past the end of the text and of the bits
     COMMON = 256      # chunks with the same count, if it is below this, are put side by side to share a Weight
@@ -30,6 +34,19 @@ cdef inline void set_bits(uint8_t* bits, size_t start, size_t stop) noexcept nog
     bits[stop >> 3] &= (1 << (stop & 7)) - 1
 
 
+cdef inline size_t decode(Tape tape, size_t start, size_t stop, uint32_t* positions, uint32_t* symbols) noexcept nogil:
+    """Write the position and symbol of each token that starts in a range of at most 56 bytes, and return how many."""
+    cdef uint64_t bits = load64(tape.starts + (start >> 3)) >> (start & 7)
+    cdef size_t count = 0, position
+    while bits and start + trailing_zeros(bits) < stop:
+        position = start + trailing_zeros(bits)
+        bits &= bits - 1
+        positions[count] = position
+        symbols[count] = symbol_at(tape, position, start + trailing_zeros(bits) if bits else next_start(tape, position))
+        count += 1
+    return count
+
+
 @cython.final
 cdef class Symbols:
     """`Symbols(narrowest, capacity=0)`: no chunks yet, with address space for `capacity` bytes of them."""
@@ -37,6 +54,7 @@ cdef class Symbols:
     def __cinit__(self, int narrowest, size_t capacity=0):
         cdef Weight[2] weights = [Weight(0, 0), Weight(UINT64_MAX, 0)]
         self.narrowest = narrowest
+        self.portable = not can_decode_wide()
         self.size = ORIGIN
         make_room(&self.text, capacity + 8 * WINDOW)
         make_room(&self.starts, capacity // 8 + WINDOW)
@@ -133,24 +151,26 @@ cdef class Symbols:
     cdef bint read(self, Window* window) noexcept nogil:
         """Decode the next stretch, or return False at the end. Merges may be made between two calls."""
         cdef Tape tape = tape_of(self)
-        cdef size_t base = window.resume & ~<size_t>63, i, count = 0
-        cdef uint64_t bits = load64(tape.starts + (base >> 3)) >> (window.resume & 63) << (window.resume & 63)
-        while True:
-            while bits:
-                window.positions[count] = base + trailing_zeros(bits)
-                count += 1
-                bits &= bits - 1
-            base += 64
-            if count >= WINDOW or base > self.size:
-                break
-            bits = load64(tape.starts + (base >> 3))
-        if count < 3:
+        cdef size_t base = window.resume, count = 0
+        if not self.portable:
+            if base & 7:  # up to a whole byte of the bits
+                count = decode(tape, base, min((base | 7) + 1, self.size), window.positions, window.symbols)
+                base = (base | 7) + 1
+            while count < WINDOW and base + 64 <= self.size:
+                count += decode_wide(tape.text, tape.starts, base, window.positions + count, window.symbols + count)
+                base += 64
+        while count < WINDOW and base < self.size:
+            count += decode(tape, base, min(base + 56, self.size), window.positions + count, window.symbols + count)
+            base += 56
+        if count < 2:
             return False
-        for i in range(count - 1):
-            window.symbols[i] = symbol_at(tape, window.positions[i], window.positions[i + 1])
-        window.pairs = count - 2
-        window.resume = window.positions[count - 2]
+        window.pairs = count - 1
+        window.resume = window.positions[count - 1]
         return True
+
+    def avoid_simd(self):
+        """Decode as on a processor without SIMD, so that the tests can compare."""
+        self.portable = True
 
     def absorb(self, Symbols other not None):
         """Move the chunks of `other` here, in the fewest bytes. It cannot be used afterwards."""
@@ -160,6 +180,7 @@ cdef class Symbols:
     cdef int take(self, Symbols other) except -1 nogil:
         cdef const Weight* weight = <const Weight*>other.weights.data
         cdef Window window
+        self.portable |= other.portable
         cdef Tape tape
         cdef size_t end, discarded = 0
         cdef int i, first

@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 MAX_VOCAB_SIZE = 1 << 24
 
 
+class EmptyCorpusError(ValueError):
+    """There is no chunk to train on."""
+
+
 def train_bpe(
     texts_or_counts: Iterable[str] | ChunkCounts,
     vocab_size: int,
@@ -133,9 +137,9 @@ def _frequent(blocks: Iterable[bytes], min_freq: int, source: str) -> Iterator[b
     tally = FrequencyFilter(min_freq)
     yield from map(tally, blocks)
     if not tally.kept + tally.dropped:
-        raise ValueError(f"nothing to train on: {source} is empty, or the pattern matches none of its text")
+        raise EmptyCorpusError(f"nothing to train on: {source} is empty, or the pattern matches none of its text")
     if not tally.kept:
-        raise ValueError(f"min_freq={min_freq} drops every chunk: the highest count is {tally.highest}")
+        raise EmptyCorpusError(f"min_freq={min_freq} drops every chunk: the highest count is {tally.highest}")
     if tally.kept_text >= 2**64:
         raise OverflowError("the counts stand for more than 2**64 bytes of text; scale them down")
     if logging := sys.modules.get("logging"):  # if nobody has imported it, nobody listens

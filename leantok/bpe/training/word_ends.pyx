@@ -1,7 +1,6 @@
 """The word boundaries of UTF-8 text, in bytes, with no str made."""
 
-from array import array
-
+from cpython.array cimport array
 from libc.stdint cimport int64_t, uint8_t, uint32_t
 
 from leantok._native.buffer cimport Buffer, append, release, reserve
@@ -42,14 +41,15 @@ cdef int cut_passage(Engine engine, const uint8_t* text, int64_t start, int64_t 
     return 0
 
 
-cdef int cut_passages(Engine engine, const uint8_t* text, const int64_t[::1] passages, Buffer* ends) except -1 nogil:
+cdef int cut_passages(Engine engine, const uint8_t* text, const long long* passages, Py_ssize_t count,
+                      Buffer* ends) except -1 nogil:
     cdef Buffer decoded = Buffer(NULL, 0, 0)
     cdef Workspace work
     cdef Py_ssize_t i
     cdef int64_t start = 0
     open_workspace(&work)
     try:
-        for i in range(passages.shape[0]):
+        for i in range(count):
             if start < passages[i]:
                 cut_passage(engine, text, start, passages[i], &decoded, &work, ends)
             start = passages[i]
@@ -59,19 +59,20 @@ cdef int cut_passages(Engine engine, const uint8_t* text, const int64_t[::1] pas
     return 0
 
 
-def word_ends(Engine engine not None, bytes data not None, const int64_t[::1] passages):
+def word_ends(Engine engine not None, bytes data not None, array passages not None):
     """The offsets at which `engine` cuts each passage of `data`; `passages` has their ends.
 
     A space is not cut from a word of a spaced script after it: " the" is worth a token in any vocabulary.
     """
     cdef const uint8_t* text = data
+    cdef Py_ssize_t count = len(passages)
     cdef Buffer ends = Buffer(NULL, 0, 0)
     try:
         if engine.needs_gil:
-            cut_passages(engine, text, passages, &ends)
+            cut_passages(engine, text, passages.data.as_longlongs, count, &ends)
         else:
             with nogil:
-                cut_passages(engine, text, passages, &ends)
+                cut_passages(engine, text, passages.data.as_longlongs, count, &ends)
         return array("q", ends.data[:ends.size] if ends.size else b"")
     finally:
         release(&ends)

@@ -1,0 +1,68 @@
+"""Train a byte-level BPE tokenizer on text files, or add tokens to an existing one."""
+
+from __future__ import annotations
+
+import argparse
+import errno
+import logging
+import os
+
+from leantok.bpe.patterns import PATTERNS
+from leantok.bpe.tokenizer import Tokenizer
+from leantok.bpe.training.budget import ProcessLimit, parse_size
+from leantok.bpe.training.chunker import DEFAULT_PATTERN
+from leantok.bpe.training.train import train_bpe
+from leantok.cli import options
+
+SUFFIXES = (".leantok", ".json", ".tiktoken")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_input_options(parser)
+    add = parser.add_argument
+    add("--vocab-size", type=options.positive_int, required=True, metavar="N", help="tokens in all, with special ones")
+    add("-o", "--output", required=True, metavar="TOKENIZER", help=f"the file to write: {', '.join(SUFFIXES)}")
+    add("--pattern", metavar="P", help=f"{', '.join(PATTERNS)} or a regular expression (default: {DEFAULT_PATTERN})")
+    add("--min-freq", type=options.positive_int, default=1, metavar="K", help="leave out chunks seen fewer times")
+    add("--words", metavar="LANG", help="cut chunks between words too, while training: th, zh, ja, ko or auto")
+    add("--special", nargs="+", action="extend", default=[], metavar="TOKEN", help="special tokens, for the last IDs")
+    add("--base", metavar="TOKENIZER", help="add tokens to this byte-level tokenizer, with its pattern")
+    add("--memory-limit", metavar="SIZE", help="the most memory for the whole process, such as 64MB or 1GiB")
+    options.add_threads_option(parser)
+    options.add_scheduler_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    check_output(args.output)
+    texts = options.texts_from(args)
+    with options.executor_from(args) as executor:
+        tokenizer = train_bpe(
+            texts,
+            args.vocab_size,
+            pattern=DEFAULT_PATTERN if args.pattern is None else args.pattern,
+            min_freq=args.min_freq,
+            special_tokens=args.special,
+            words=args.words,
+            base=None if args.base is None else load_base(args.base, args.pattern),
+            threads=args.threads,
+            memory_limit=None if args.memory_limit is None else ProcessLimit(parse_size(args.memory_limit)),
+            executor=executor,
+        )
+    tokenizer.save(args.output)
+    logging.getLogger("leantok").info("wrote %s: %d tokens", args.output, tokenizer.vocab_size)
+
+
+def load_base(path: str, pattern: str | None) -> Tokenizer:
+    """A `.tiktoken` file holds no pattern, so there the option names it."""
+    return Tokenizer.load(path, pattern=pattern if path.lower().endswith(".tiktoken") else None)
+
+
+def check_output(path: str) -> None:
+    """Refuse now what saving would refuse after the training."""
+    if not path.lower().endswith(SUFFIXES):
+        raise ValueError(f"{path}: the suffix chooses the format, and must be one of {', '.join(SUFFIXES)}")
+    folder = os.path.dirname(path) or "."
+    if not os.path.isdir(folder):
+        raise FileNotFoundError(errno.ENOENT, "no such folder for the output", folder)
+    if os.path.isdir(path) or not os.access(folder, os.W_OK):
+        raise PermissionError(errno.EACCES, "cannot write the output here", path)
