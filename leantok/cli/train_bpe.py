@@ -7,6 +7,7 @@ import errno
 import logging
 import os
 
+from leantok.bpe.formats.files import check_suffix
 from leantok.bpe.patterns import PATTERNS
 from leantok.bpe.tokenizer import Tokenizer
 from leantok.bpe.training.budget import ProcessLimit, parse_size
@@ -14,14 +15,12 @@ from leantok.bpe.training.chunker import DEFAULT_PATTERN
 from leantok.bpe.training.train import train_bpe
 from leantok.cli import options
 
-SUFFIXES = (".leantok", ".json", ".tiktoken")
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_input_options(parser)
     add = parser.add_argument
     add("--vocab-size", type=options.positive_int, required=True, metavar="N", help="tokens in all, with special ones")
-    add("-o", "--output", required=True, metavar="TOKENIZER", help=f"the file to write: {', '.join(SUFFIXES)}")
+    add("-o", "--output", required=True, metavar="TOKENIZER", help="the file to write: .leantok, .json or .tiktoken")
     add("--pattern", metavar="P", help=f"{', '.join(PATTERNS)} or a regular expression (default: {DEFAULT_PATTERN})")
     add("--min-freq", type=options.positive_int, default=1, metavar="K", help="leave out chunks seen fewer times")
     add("--words", metavar="LANG", help="cut chunks between words too, while training: th, zh, ja, ko or auto")
@@ -59,8 +58,7 @@ def load_base(path: str, pattern: str | None) -> Tokenizer:
 
 def check_output(path: str) -> None:
     """Refuse now what saving would refuse after the training."""
-    if not path.lower().endswith(SUFFIXES):
-        raise ValueError(f"{path}: the suffix chooses the format, and must be one of {', '.join(SUFFIXES)}")
+    check_suffix(path)
     folder = os.path.dirname(path) or "."
     if not os.path.isdir(folder):
         raise FileNotFoundError(errno.ENOENT, "no such folder for the output", folder)

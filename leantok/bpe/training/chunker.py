@@ -10,8 +10,7 @@ from leantok.bpe.scanner import WHOLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
+    from collections.abc import Iterable, Iterator
 
     from leantok.bpe.tokenizer import Tokenizer
     from leantok.bpe.training.chunk_table import ChunkTable
@@ -36,22 +35,23 @@ class Chunker:
         self._splitter = Splitter(pattern)
         self._base = base
         self._segmenter = None if words is None else _segmenter_for(words)
+        self._scanner = self._splitter.scanner if base is None else None
         self.pattern = self._splitter.expression
         self.memory = 0 if words is None else DICTIONARY_MEMORY
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Chunker, (self.pattern, self._segmenter, self._base)
-
     def count(self, batch: Batch, table: ChunkTable) -> int:
         """Add the chunks of `batch` to `table`, and return its size."""
-        size, scanner = len(batch.data), self._splitter.scanner
-        if self._segmenter is not None and (self._base is not None or scanner is None):
-            return self._count_passages(batch, table)
-        cuts = array("q") if self._segmenter is None else self._word_ends(batch.data, self._passages(batch))
-        if self._base is not None or scanner is None:
-            batch, scanner = self._presplit(batch), WHOLE
-        table.add_text(batch.data, batch.ends, scanner, cuts)
-        return size
+        if self._scanner is not None:
+            table.add_text(batch.data, batch.ends, self._scanner, self._word_ends(batch.data, self._passages(batch)))
+        elif self._segmenter is None:
+            table.add_text(*self._split(batch), WHOLE, array("q"))
+        else:  # splitting may rewrite the text or leave gaps, so words are found in what it gives
+            start, starts = 0, {0, *batch.ends} - ({0} if batch.continued else set())
+            for end in self._passages(batch):
+                data, ends = self._split(Batch(batch.data[start:end], array("q", [end - start]), start not in starts))
+                table.add_text(data, ends, WHOLE, self._word_ends(data, array("q", [len(data)])))
+                start = end
+        return len(batch.data)
 
     def cut(self, data: bytes) -> int:
         """Where a long document may be cut: with words, only between passages, so that no batch size changes them."""
@@ -62,8 +62,20 @@ class Chunker:
     def _last_cut(self, data: bytes) -> int:
         return self._splitter.cut(data) if self._base is None else self._base._cut(data)
 
-    def _presplit(self, batch: Batch) -> Batch:
-        return self._splitter.presplit(batch) if self._base is None else self._base._presplit(batch)
+    def _split(self, batch: Batch) -> tuple[bytes, array[int]]:
+        """The chunks side by side, and their ends."""
+        if self._base is not None:
+            return self._base._split_block(batch)
+        chunks = self._splitter.presplit(batch)
+        return chunks.data, chunks.ends
+
+    def _passages(self, batch: Batch) -> Iterator[int]:
+        """The end of each stretch of `batch` that the segmenter sees at once."""
+        start = 0
+        for end in batch.ends:
+            if end - start > PASSAGE_SIZE:
+                yield from self._passage_ends(batch.data, start, end)
+            yield (start := end)
 
     def _passage_ends(self, data: bytes, start: int, stop: int) -> Iterator[int]:
         """Where the passages of the document `data[start:stop]` end, but for the last."""
@@ -75,28 +87,12 @@ class Chunker:
             else:
                 reach *= 2
 
-    def _passages(self, batch: Batch) -> array[int]:
-        ends, start = array("q"), 0
-        for end in batch.ends:
-            if end - start > PASSAGE_SIZE:
-                ends.extend(self._passage_ends(batch.data, start, end))
-            ends.append(start := end)
-        return ends
-
-    def _word_ends(self, data: bytes, ends: array[int]) -> array[int]:
+    def _word_ends(self, data: bytes, passages: Iterable[int]) -> array[int]:
+        if self._segmenter is None:
+            return array("q")
         from leantok.bpe.training.word_ends import word_ends
 
-        return word_ends(self._segmenter.engine, data, ends)
-
-    def _count_passages(self, batch: Batch, table: ChunkTable) -> int:
-        """Words in text that splitting may rewrite or leave gaps in: each passage is split first, then segmented."""
-        start = 0
-        for end in self._passages(batch):
-            piece = Batch(batch.data[start:end], array("q", [end - start]))
-            chunks = self._presplit(piece)
-            table.add_text(chunks.data, chunks.ends, WHOLE, self._word_ends(chunks.data, array("q", [len(chunks.data)])))
-            start = end
-        return len(batch.data)
+        return word_ends(self._segmenter.engine, data, array("q", passages))
 
 
 def _segmenter_for(words: str | Segmenter) -> Segmenter:

@@ -31,13 +31,13 @@ class Extension:
         self.memory = 200 * base.vocab_size  # the set, and later the tables of the grown tokenizer
 
     def tokenize(self, blocks: Iterable[bytes], resplit: bool) -> Iterator[bytes]:
-        """Blocks of records as the base's IDs. `resplit` first cuts chunks that another pattern made."""
+        """Blocks of records as the base's IDs. `resplit` first cuts chunks that the base did not make."""
         for block in blocks:
             records = unpack(block)
             if resplit:
                 records = [(piece, count) for chunk, count in records for piece in self._split(chunk)]
             records = [(chunk, count) for chunk, count in records if not chunk.isascii()]
-            encoded = self._base._encode_chunks([chunk for chunk, _ in records])
+            encoded = [self._base._encode_chunk(chunk) for chunk, _ in records]
             yield pack_tokenized(encoded, [count for _, count in records], self._is_ascii)
 
     def accept(self, left: int, right: int) -> bool:
@@ -55,5 +55,5 @@ class Extension:
 
     def _split(self, chunk: bytes) -> list[bytes]:
         data = chunk.decode(errors="replace").encode()
-        batch = self._base._presplit(Batch(data, array("q", [len(data)])))
-        return [batch.data[start:end] for start, end in pairwise([0, *batch.ends])]
+        data, ends = self._base._split_block(Batch(data, array("q", [len(data)]), continued=True))
+        return [data[start:end] for start, end in pairwise([0, *ends])]

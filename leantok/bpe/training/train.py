@@ -83,7 +83,7 @@ def train_bpe(
     size, held = None if counts._runs else counts._table.text_size, counts._table.resident if owned else 0
     blocks = _frequent(counts._blocks(consume=owned), min_freq, getattr(texts_or_counts, "name", "the corpus"))
     if extension is not None:
-        blocks = extension.tokenize(blocks, resplit=not owned and counts.pattern != chunker.pattern)
+        blocks = extension.tokenize(blocks, resplit=not owned)
     del counts
     with progress_bar("merging", wanted, "merge") as advance:
         merges = Merges(first_id, wanted, extension, advance)
@@ -110,7 +110,7 @@ def _checked_specials(special_tokens: Iterable[str]) -> list[str]:
 def _plan(vocab_size: int, specials: list[str], base: Tokenizer | None) -> tuple[int, int]:
     """The ID of the first merge, and how many merges fill the vocabulary."""
     first_id = 256 if base is None else base.vocab_size
-    added = sum(base is None or base.token_to_id(token) is None for token in specials)
+    added = len(set(specials) - {token.content for token in (base.added_tokens if base else ())})
     if operator.index(vocab_size) < first_id + added:
         given = "the 256 bytes" if base is None else f"the base's {first_id} tokens"
         given += f" and {added} special token{'s' * (added > 1)}" if added else ""
@@ -121,7 +121,7 @@ def _plan(vocab_size: int, specials: list[str], base: Tokenizer | None) -> tuple
 
 
 def _choose_pattern(pattern: str, counts: ChunkCounts | None, base: Tokenizer | None) -> str:
-    if base is not None and base.pattern is None:
+    if base is not None and base._steps.sentencepiece:
         raise ValueError("base must be a byte-level tokenizer, and this one is SentencePiece style")
     source = counts if base is None else base
     if source is None or source.pattern is None:
