@@ -18,7 +18,6 @@ from leantok.corpus.manifest import manifest_bytes
 from leantok.corpus.readers import Texts, read_texts
 from leantok.corpus.sources import protect_inputs
 from leantok.corpus.token_reader import FORMAT, ITEM_SIZES, VERSION, dtype_for, file_names, vocabulary_probe
-from leantok.corpus.token_reader import TokenFile as TokenFile
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
