@@ -5,7 +5,9 @@ from __future__ import annotations
 import argparse
 import logging
 import multiprocessing
+import os
 import signal
+import threading
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import AbstractContextManager
 
@@ -42,6 +44,15 @@ def run(args: argparse.Namespace) -> None:
 def _executor(args: argparse.Namespace, workers: int) -> AbstractContextManager[Executor | None]:
     if args.scheduler or workers == 1:
         return options.executor_from(args)
-    # Ctrl-C reaches the workers too; they leave the answer to this process.
-    spawn = multiprocessing.get_context("spawn")
-    return ProcessPoolExecutor(workers, spawn, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+
+
+def _follow_parent() -> None:
+    """In a worker: leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+
+    def exit_after(parent: multiprocessing.process.BaseProcess) -> None:
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_after, args=(multiprocessing.parent_process(),), daemon=True).start()

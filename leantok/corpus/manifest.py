@@ -5,13 +5,16 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+from collections import namedtuple
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 from leantok._native.files import atomic_write
 from leantok.corpus import merkle
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from leantok.corpus.sources import Path
 
 CHUNK_SIZE = 1 << 20
@@ -27,9 +30,10 @@ class DamagedFileError(ValueError):
         self.chunk = chunk
 
 
-class FileDigest(NamedTuple):
+class FileDigest(namedtuple("FileDigest", "size sha256 chunks")):
     """A file's size, its SHA-256, and the Merkle leaf of each 1 MiB chunk. Hashes are in hexadecimal."""
 
+    __slots__ = ()
     size: int
     sha256: str
     chunks: tuple[str, ...]

@@ -9,7 +9,6 @@ import sys
 from array import array
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from leantok._native.files import atomic_write
 from leantok._native.progress import progress_bar
@@ -19,9 +18,11 @@ from leantok.corpus.readers import Texts, read_texts
 from leantok.corpus.sources import protect_inputs
 from leantok.corpus.token_reader import FORMAT, ITEM_SIZES, VERSION, dtype_for, file_names, vocabulary_probe
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from concurrent.futures import Executor
+    from typing import Any, BinaryIO
 
     from leantok._native.batch import Batch
     from leantok.bpe.tokenizer import Tokenizer
@@ -67,6 +68,9 @@ def encode_files(
     itemsize = ITEM_SIZES[dtype]
     tasks = _shard_tasks(tok, texts) if executor else ([batch] for batch in texts.batches(BATCH_SIZE, tok._cut))
 
+    # Once glibc has freed a block this large, it keeps smaller ones, and a batch no longer costs its page faults anew.
+    bytes(16 * BATCH_SIZE)
+
     # The manifest is renamed last. This thread reads, hashes and writes, without the GIL, while the others encode.
     with (
         atomic_write(manifest_name, sync=False) as manifest_file,
@@ -108,10 +112,13 @@ def _separator_id(tok: Tokenizer, separator: str | int | None) -> int | None:
     return ids[0]
 
 
-class _Block(NamedTuple):
-    ids: bytes
-    ends: array[int]  # of the documents that end in this block, counted in its IDs
-    text_bytes: int
+class _Block:
+    """One batch, encoded."""
+
+    def __init__(self, ids: bytes, ends: array[int], text_bytes: int) -> None:
+        self.ids = ids
+        self.ends = ends  # of the documents that end in this block, counted in its IDs
+        self.text_bytes = text_bytes
 
 
 def _encode(tok: Tokenizer, itemsize: int, separator: int | None, task: Texts | list[Batch]) -> list[_Block]:

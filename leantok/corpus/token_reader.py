@@ -6,12 +6,13 @@ import hashlib
 import os
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from leantok.corpus.manifest import DamagedFileError, file_sha256, is_hash, read_manifest
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
     import numpy as np
 
