@@ -63,6 +63,7 @@ def encode_files(
     ids_name, manifest_name, index_name = names = file_names(out)
     if os.path.exists(ids_name) and not os.path.isfile(ids_name):
         raise ValueError(f"{ids_name} is not a regular file; name the token file to write")
+    os.stat(os.path.dirname(ids_name) or ".")  # so that a missing folder is reported by its own name
     protect_inputs(texts.files, names)
     dtype, separator_id = dtype_for(tok.vocab_size), _separator_id(tok, separator)
     itemsize = ITEM_SIZES[dtype]
