@@ -35,13 +35,11 @@ def faulty_edges(tokens: Sequence[bytes]) -> tuple[np.ndarray, np.ndarray]:
 
     Clusters are found in the tokens' own text, which may be a normalized form of the input.
     """
-    text = b"".join(tokens)
+    # A vocabulary that lacks some bytes can leave parts of characters behind; each such byte becomes a "?".
+    text = b"".join(tokens).decode(errors="surrogateescape").encode(errors="replace")
     data = np.frombuffer(text + b"\0\0", np.uint8)
     edges = np.concatenate(([0], np.cumsum(np.fromiter(map(len, tokens), np.int64, len(tokens)))))
-    try:
-        cluster_ends = np.frombuffer(tcc_pos_array(text.decode()), np.uint8)
-    except UnicodeDecodeError:
-        raise ValueError("the tokenizer drops bytes of this text, so its tokens cannot be measured") from None
+    cluster_ends = np.frombuffer(tcc_pos_array(text.decode()), np.uint8)
     begins_character = data & 0xC0 != 0x80
     character = np.cumsum(begins_character)[edges] - 1  # the one that each edge is in, or just before
     lead = np.flatnonzero(begins_character)[character]

@@ -74,5 +74,5 @@ def _spans(ids: list[int], tokens: list[bytes]) -> Iterator[str]:
         style = "broken" if stop - start > 1 else f"c{number % _COLOURS}"
         if in_cluster[start : stop + 1].any():
             style += " split"
-        text = b"".join(tokens[start:stop]).decode().translate(_CONTROL_PICTURES)
+        text = b"".join(tokens[start:stop]).decode(errors="replace").translate(_CONTROL_PICTURES)
         yield f'<span class="{style}" title="{" ".join(map(str, ids[start:stop]))}">{escape(text)}</span>'

@@ -79,13 +79,13 @@ class Texts:
     def size(self) -> int | None:
         """The bytes of text, or None where only reading would tell: for pipes, records and compressed files."""
         if all(source.format == "text" and self._is_raw_utf8(source) for source in self._sources):
-            return self.stored_size
+            return self.weight
         return None
 
     @property
-    def stored_size(self) -> int:
-        """The bytes that the input takes on disk."""
-        return sum(source.size or 0 for source in self._sources)
+    def weight(self) -> int:
+        """An estimate of `size` that every input but a pipe has."""
+        return sum(source.weight for source in self._sources)
 
     def __iter__(self) -> Iterator[str]:
         for source in self._sources:
@@ -112,11 +112,11 @@ class Texts:
         held = 0
         for source in self._sources:
             for part in self._split(source, size):
-                if shard and held + (part.size or 0) > size:
+                if shard and held + part.weight > size:
                     yield self._over(shard)
                     shard, held = [], 0
                 shard.append(part)
-                held += part.size or 0
+                held += part.weight
         if shard:
             yield self._over(shard)
 

@@ -18,6 +18,7 @@ STANDARD_INPUT = "-"
 FORMATS = ("text", "jsonl", "parquet")
 _FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".parquet": "parquet"}
 _DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_COMPRESSION_RATIO = 5  # typical of text
 
 
 def split_suffixes(path: str) -> tuple[str, str]:
@@ -57,6 +58,11 @@ class Source:
     def compressed(self) -> bool:
         """Whether the name ends in .gz, .bz2 or .xz."""
         return bool(split_suffixes(self.path)[1])
+
+    @property
+    def weight(self) -> int:
+        """Roughly the bytes that reading gives, for sizing shards."""
+        return (self.size or 0) * (_COMPRESSION_RATIO if self.compressed else 1)
 
     def place(self, line: int, offset: int) -> str:
         """Where a fault lies, for a message. A part that begins inside a file knows its bytes but not its lines."""

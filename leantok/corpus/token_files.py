@@ -133,7 +133,7 @@ def _encode(tok: Tokenizer, itemsize: int, separator: int | None, task: Texts | 
 def _shard_tasks(tok: Tokenizer, texts: Texts) -> Iterator[Texts | list[Batch]]:
     """Shards for workers to read. One of unbounded size is read here and sent in parts, to bound every result."""
     for shard in texts.shards(SHARD_SIZE):
-        if shard.stored_size <= 2 * SHARD_SIZE:
+        if shard.weight <= 2 * SHARD_SIZE:
             yield shard
             continue
         task, size = [], 0

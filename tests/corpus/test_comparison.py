@@ -45,6 +45,11 @@ def test_edges_inside_characters_and_clusters_are_told_apart():
     assert in_cluster.tolist() == [False, True, False, False, False, True, False]
 
 
+def test_bytes_left_over_from_a_character_stop_nothing():
+    in_character, _ = faulty_edges([b"\x80", b"\xe4", b"\xb8\xad", b"\xf1"])
+    assert in_character.tolist() == [False, False, True, False, False]
+
+
 @pytest.mark.parametrize("size", [200, 1 << 16])
 @pytest.mark.parametrize("documents", ["line", "file"])
 def test_counts_equal_a_plain_count_at_any_batch_size(tok, sample_path, monkeypatch, documents, size):

@@ -85,7 +85,7 @@ def test_executors_give_the_same_bytes(tok, sample_path, tmp_path, out, monkeypa
     encode_files(tok, texts, out, separator=599, threads=1)
     expected = contents(out)
     monkeypatch.setattr(token_files, "BATCH_SIZE", 500)
-    monkeypatch.setattr(token_files, "SHARD_SIZE", texts.stored_size // 5)
+    monkeypatch.setattr(token_files, "SHARD_SIZE", texts.weight // 5)
     with ThreadPoolExecutor(3) as pool:
         for executor in (pool, dask_client.get_executor()):
             encode_files(tok, texts, out, separator=599, executor=executor)
