@@ -35,6 +35,8 @@ def atomic_write(path: str | os.PathLike[str], *, sync: bool = True) -> Iterator
     except BaseException as error:
         with suppress(OSError):
             os.remove(temporary)
-        if isinstance(error, OSError) and (error.filename == temporary or error.errno in (errno.ENOSPC, errno.EFBIG)):
-            raise OSError(error.errno, error.strerror, path) from None  # name the file that the user knows
+        if isinstance(error, OSError):
+            no_room = error.filename is None and error.errno in (errno.ENOSPC, errno.EFBIG)
+            if no_room or error.filename == temporary:  # name the file that the user knows
+                raise OSError(error.errno, error.strerror, path) from None
         raise

@@ -7,7 +7,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Callable, Generator, Iterable, Iterator
     from concurrent.futures import Executor, Future
     from typing import TypeVar
 
@@ -30,7 +30,7 @@ def thread_count(threads: int | None) -> int:
 
 def ordered_map(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int, executor: Executor | None = None
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`map` on `threads` threads, or on `executor`, with at most `2 * threads` items under way.
 
     `items` is read on the calling thread. Closing the iterator, as an error does, cancels the items that wait.

@@ -114,10 +114,10 @@ class Splitter:
         """An expression with which `tokenizers` finds the same chunks."""
         return self.expression if self.scanner == GPT2 else _for_hugging_face(self.expression)
 
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        """The code-point offsets of each chunk. An expression of the user's may leave gaps between them."""
+    def spans(self, text: str, *, empty: bool = False) -> list[tuple[int, int]]:
+        """The code-point offsets of each chunk. An expression of the user's may leave gaps, and match `empty` text."""
         if self.scanner is None:
-            return [match.span() for match in self._regex.finditer(text) if match.end() > match.start()]
+            return [match.span() for match in self._regex.finditer(text) if empty or match.end() > match.start()]
         end = 0
         return [(end, end := end + len(chunk)) for chunk in self.split(text)]
 
