@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benches.harness import Case, Side
 
-MODEL = "HuggingFaceTB/SmolLM2-135M"
+MODEL = "openai-community/gpt2"
 CHARACTERS = 1_000_000
 STEPS = 3
 
@@ -80,7 +80,7 @@ def cases(corpora):
                 )
                 for name, backend in backends.items()
             ]
-            yield Case(f"transformers, SmolLM2, th: {title}", sides, size=os.path.getsize(start))
+            yield Case(f"transformers, GPT-2, th: {title}", sides, size=os.path.getsize(start))
 
         vocabulary, data = _qwen(corpora.scratch), _conversations(start, corpora.scratch / "chat-data.jsonl")
         choices = {"scripts: thai": ("thai",), "default scripts": ("ascii", "devanagari"), "full loss": None}

@@ -18,7 +18,7 @@ from transformers import BatchEncoding, PreTrainedTokenizerBase, TokenizersBacke
 
 from leantok.hf.backend import Backend  # noqa: E402
 from leantok.hf.engines import Engine, LeantokEngine  # noqa: E402
-from leantok.hf.layout import Padding, Truncation  # noqa: E402
+from leantok.hf.layout import Padding, Truncation, fill  # noqa: E402
 from leantok.hf.request import Request  # noqa: E402
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 _REFERENCE_OPTIONS = ("is_split_into_words", "return_overflowing_tokens", "stride", "sanitize_control_tokens")
 # Keys of a tokenizer_config.json that describe files and classes, or steps that tokenizer.json holds already.
 _NOT_SETTINGS = ("added_tokens_decoder", "tokenizer_class", "auto_map", "backend", "add_bos_token", "add_eos_token")
+_SHORT_OPTIONS = {"add_special_tokens", "truncation", "max_length"}
+_PLAIN_INPUTS = ["input_ids", "attention_mask"]
 _END_OF_TEXT = "<|endoftext|>"
 
 
@@ -36,6 +38,7 @@ class LeantokTokenizer(TokenizersBackend):
     """What `Tokenizer.as_hf` and `accelerate` return."""
 
     _origin: type[TokenizersBackend] = TokenizersBackend
+    _has_plain_calls = True  # the model's own class adds nothing to a call
     _backend: Backend = None  # type: ignore[assignment]
 
     @property
@@ -45,6 +48,32 @@ class LeantokTokenizer(TokenizersBackend):
     @_tokenizer.setter
     def _tokenizer(self, reference: tokenizers.Tokenizer) -> None:
         self._backend = Backend.owning(reference, self._backend.engine_class if self._backend else LeantokEngine)
+
+    @functools.wraps(TokenizersBackend.__call__)
+    def __call__(self, text: Any = None, *args: Any, **options: Any) -> BatchEncoding:
+        result = None if args else self._call_short(text, options)
+        return super().__call__(text, *args, **options) if result is None else result
+
+    def _call_short(self, text: Any, options: dict[str, Any]) -> BatchEncoding | None:
+        """The commonest call, one text that needs no cut or padding, without the general path's argument handling."""
+        if type(text) is not str or not self._has_plain_calls or not options.keys() <= _SHORT_OPTIONS:
+            return None
+        backend, split_special = self._backend, self.split_special_tokens
+        engine, limit = backend.engine(), options.get("max_length") or self.model_max_length
+        if engine is None or options.get("truncation") not in (None, True, False) or options.get("max_length") == 0:
+            return None
+        rows = engine.encode([text], split_special) if len(text) <= limit else None  # a longer one may need cutting
+        if rows is None:
+            return None
+        special = bool(options.get("add_special_tokens", True))
+        template = backend.outline().templates[False, special]
+        (ids,) = fill(template, [rows])
+        if len(ids) > limit or self.model_input_names != _PLAIN_INPUTS:
+            return None
+        request = Request(backend, engine, [[text]], template, special, split_special, None, None)
+        result = BatchEncoding(None, request, n_sequences=1)
+        result.data = {"input_ids": ids, "attention_mask": [1] * len(ids)}
+        return result
 
     def _encode_plus(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:
         request = self._request(text, text_pair, options)
@@ -113,11 +142,10 @@ class LeantokTokenizer(TokenizersBackend):
     @property
     def added_tokens_decoder(self) -> dict[int, tokenizers.AddedToken]:
         """The added tokens by ID."""
-        backend = self._backend
-        return backend.reference().get_added_tokens_decoder() if backend.is_loaded else dict(backend.outline().added)
+        return self._backend.added_tokens()
 
     def _convert_token_to_id_with_added_voc(self, token: str) -> int | None:
-        token_id = self._backend.vocabulary().token_to_id(token)
+        token_id = self._backend.token_id(token)
         return self.unk_token_id if token_id is None else token_id
 
     def convert_ids_to_tokens(self, ids: Any, skip_special_tokens: bool = False) -> Any:
@@ -137,8 +165,7 @@ class LeantokTokenizer(TokenizersBackend):
         return sum(slot.is_special for slot in self._backend.outline().templates[bool(pair), True])
 
     def __len__(self) -> int:
-        backend = self._backend
-        return backend.reference().get_vocab_size() if backend.is_loaded else backend.outline().size
+        return self._backend.size()
 
     def without_engine(self) -> TokenizersBackend:
         """An independent, ordinary transformers tokenizer with the same vocabulary and settings."""
@@ -212,7 +239,9 @@ def _adapter_class(origin: type[TokenizersBackend]) -> type[LeantokTokenizer]:
     """`origin` comes first, so that what a model's own class changes in a call still happens."""
     if origin is TokenizersBackend:
         return LeantokTokenizer
-    return type(f"Leantok{origin.__name__}", (origin, LeantokTokenizer), {"_origin": origin, "__module__": __name__})
+    plain = origin._encode_plus is TokenizersBackend._encode_plus and not hasattr(origin, "_switch_to_input_mode")
+    members = {"_origin": origin, "_has_plain_calls": plain, "__module__": __name__}
+    return type(f"Leantok{origin.__name__}", (origin, LeantokTokenizer), members)
 
 
 def _sides(text: Any, text_pair: Any) -> list[list[str]] | None:

@@ -21,6 +21,7 @@ class Outline:
 
     def __init__(self, added: dict[int, tokenizers.AddedToken], post_processor: Any, size: int) -> None:
         self.added = added
+        self.added_ids = {token.content: token_id for token_id, token in added.items()}
         self.special_ids = frozenset(token_id for token_id, token in added.items() if token.special)
         self.templates = read_templates(post_processor)
         self.size = size
@@ -58,12 +59,14 @@ class Backend:
         self._reference: tokenizers.Tokenizer | None = None
         self._built_from: object = None
         self._lent = False
+        self._counts_gaps = False
 
     @classmethod
     def of_leantok(cls, tokenizer: Tokenizer) -> Backend:
         """A back end over one of our tokenizers, which nothing else may change."""
         backend = cls(LeantokEngine)
         backend._engine, backend._outline = LeantokEngine(tokenizer), Outline.of_leantok(tokenizer)
+        backend._counts_gaps = True
         return backend
 
     @classmethod
@@ -84,6 +87,20 @@ class Backend:
     def is_loaded(self) -> bool:
         """Whether the reference exists."""
         return self._reference is not None
+
+    def size(self) -> int:
+        """The number of tokens. For one of our tokenizers, unused IDs count too, so that every ID is below it."""
+        size = self.outline().size if self._reference is None else self._reference.get_vocab_size()
+        return max(size, max(self.added_tokens(), default=-1) + 1) if self._counts_gaps else size
+
+    def added_tokens(self) -> dict[int, tokenizers.AddedToken]:
+        """The added tokens by ID."""
+        return dict(self.outline().added) if self._reference is None else self._reference.get_added_tokens_decoder()
+
+    def token_id(self, token: str) -> int | None:
+        """The ID of the token with this spelling."""
+        token_id = self.outline().added_ids.get(token) if self._reference is None else None
+        return self.vocabulary().token_to_id(token) if token_id is None else token_id
 
     def vocabulary(self) -> Any:
         """Something with `token_to_id`, `id_to_token` and `get_vocab`: the reference only if it exists, or must."""

@@ -40,12 +40,12 @@ class LeantokEngine:
         return [self.tokenizer._encode_aligned(text, allowed)[1] for text in texts]
 
     def decode(self, ids: Sequence[int]) -> str | None:
-        """The text, or None where `tokenizers` has rules of its own: for unknown IDs and broken characters."""
+        """The text, or None where `tokenizers` has rules of its own: for unknown IDs and broken byte fallback."""
         try:
             text = self.tokenizer.decode(ids)
         except (ValueError, TypeError):
             return None
-        return None if "\ufffd" in text else text
+        return None if self.tokenizer._steps.sentencepiece and "\ufffd" in text else text
 
 
 class GigatokenEngine:
@@ -54,7 +54,11 @@ class GigatokenEngine:
     name = "gigatoken"
 
     def __init__(self, definition: str) -> None:
-        self.tokenizer = require("gigatoken", "gigatoken").Tokenizer.from_json(definition)
+        gigatoken = require("gigatoken", "gigatoken")
+        try:
+            self.tokenizer = gigatoken.Tokenizer.from_json(definition)
+        except RuntimeError as error:
+            raise ValueError(f"gigatoken does not support this model: {str(error).splitlines()[0]}") from None
         self._definition = definition
 
     @classmethod

@@ -101,9 +101,9 @@ def test_the_command_makes_a_run_that_replays_alone(folder, tmp_path, python):
     command = ["-m", "leantok_train", "sft", tmp_path / "base", folder / "data.jsonl", "-o", tmp_path / "run"]
     assert "3 of 3" in python(*command, "--steps", 3, "--scripts", "Thai", "U+0E80-0EFF").stdout
     shutil.rmtree(tmp_path / "base")
-    assert leantok_train.verify(tmp_path / "run", replay=True).ok
+    assert leantok_train.verify(tmp_path / "run", replay=True)
     write_records(tmp_path / "run" / "inputs" / "data.jsonl", RECORDS[1:])
-    assert not leantok_train.verify(tmp_path / "run").ok
+    assert not leantok_train.verify(tmp_path / "run")
 
 
 def test_examples_whose_targets_are_cut_off_are_counted_and_give_no_nan(folder, tmp_path):

@@ -18,8 +18,9 @@ def make_model(kind, rows):
         return leantok_train.Llama(leantok_train.LlamaConfig(rows, tie_word_embeddings=kind == "ours", **SHAPE))
     transformers = pytest.importorskip("transformers")
     if kind == "gpt2":
-        return transformers.GPT2LMHeadModel(transformers.GPT2Config(rows, 16, 16, 1, 2, bos_token_id=0, eos_token_id=0))
-    return transformers.LlamaForCausalLM(transformers.LlamaConfig(rows, tie_word_embeddings=False, **SHAPE)).bfloat16()
+        return transformers.GPT2LMHeadModel(transformers.GPT2Config(vocab_size=rows, n_embd=16, n_layer=1, n_head=2))
+    config = transformers.LlamaConfig(vocab_size=rows, tie_word_embeddings=False, **SHAPE)
+    return transformers.LlamaForCausalLM(config).bfloat16()
 
 
 def matrices(model):

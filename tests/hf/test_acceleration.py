@@ -72,15 +72,23 @@ def test_accelerating_twice_changes_nothing():
 
 def test_gigatoken_stands_behind_the_same_adapter(sample_lines):
     pytest.importorskip("gigatoken")
-    original = hub.shared_tokenizer(hub.SMOLLM2_INSTRUCT)
+    original = hub.shared_tokenizer(hub.ROBERTA)
     fast = pickle.loads(pickle.dumps(build_gigatoken_tokenizer(original)))
     assert (is_available("gigatoken"), fast.backend) == (True, "gigatoken")
-    lines = [*sample_lines[:20], "a<|im_end|>"]
+    lines = [*sample_lines[:20], "a</s>"]
     assert fast(lines, lines, padding=True).data == original(lines, lines, padding=True).data
     assert not fast._backend.is_loaded
     for options in ({"return_offsets_mapping": True}, {"split_special_tokens": True}):
         assert fast(lines, **options).data == original(lines, **options).data
-    assert fast.decode(fast.encode("น้ำ")) == "น้ำ"
+    assert fast.decode(fast.encode("น้ำ")) == "<s>น้ำ</s>"
+
+
+def test_a_model_that_gigatoken_lacks_is_an_error_in_the_strict_form():
+    pytest.importorskip("gigatoken")
+    backend = tokenizers.Tokenizer(tokenizers.models.BPE({"a": 0}, []))  # without the other 255 bytes
+    backend.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel()
+    with pytest.raises(ValueError, match="gigatoken does not support"):
+        build_gigatoken_tokenizer(transformers.TokenizersBackend(tokenizer_object=backend))
 
 
 def test_the_package_imports_neither_transformers_nor_torch(python):

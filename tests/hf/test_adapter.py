@@ -79,6 +79,12 @@ def test_every_kind_of_call_gives_the_original_result(twins, pairs, shape, optio
             tokenizer.truncation_side = "right"
 
 
+@given(texts, st.booleans(), st.sampled_from([None, True, False]), st.sampled_from([None, 3, 8, 60]))
+def test_a_short_call_gives_the_original_result(twins, text, special, truncation, max_length):
+    options = {"add_special_tokens": special, "truncation": truncation, "max_length": max_length}
+    assert outcome(twins[0], text, **options) == outcome(twins[1], text, **options)
+
+
 @pytest.mark.parametrize("inputs", [(3,), ([],), ([1, 2],), (["a", None],), (["a"], "b"), (["a"], ["b", "c"]), (b"a",)])
 def test_a_mistaken_call_fails_as_the_original_does(twins, inputs):
     assert outcome(twins[0], *inputs) == outcome(twins[1], *inputs)
@@ -203,6 +209,16 @@ def test_as_hf_of_a_trained_tokenizer_takes_settings(sample_lines):
     assert (fast.eos_token_id, fast.pad_token_id, len(fast), tok.vocab_size) == (399, 400, 401, 400)
     short, long = tok.encode("น้ำ"), tok.encode(sample_lines[0])
     assert fast(["น้ำ", sample_lines[0]], padding=True)["input_ids"] == [[400] * (len(long) - len(short)) + short, long]
+
+
+def test_the_length_covers_every_id_where_there_are_gaps(tmp_path):
+    tok = in_leantok("byte_level", tmp_path)
+    tok.add_special_tokens({"<|far|>": 700})
+    fast = tok.as_hf()
+    assert len(fast) == 701
+    assert fast.tokenize("<|far|>") == ["<|far|>"]
+    fast.add_tokens(["กรุงเทพ"])
+    assert (len(fast), fast.encode("<|far|>กรุงเทพ")) == (702, [700, 701])
 
 
 @pytest.mark.parametrize("name", [hub.GPT2, hub.ROBERTA, hub.SMOLLM2_INSTRUCT])

@@ -18,7 +18,9 @@ def twins(tmp_path):
 
 def tiny_model(tokenizer):
     torch.manual_seed(0)
-    config = transformers.GPT2Config(len(tokenizer), 64, 16, 1, 2, bos_token_id=0, eos_token_id=0)
+    config = transformers.GPT2Config(
+        vocab_size=len(tokenizer), n_embd=16, n_layer=1, n_head=2, bos_token_id=0, eos_token_id=0
+    )
     return transformers.GPT2LMHeadModel(config).eval()
 
 
