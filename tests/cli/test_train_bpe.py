@@ -1,0 +1,60 @@
+import os
+import re
+
+import pytest
+
+from leantok import Tokenizer, train_bpe
+from leantok.cli import main
+
+
+def train(*args):
+    return main(["train-bpe", *map(str, args)])
+
+
+def test_the_command_trains_as_the_function_does(sample_path, sample_lines, tmp_path, capsys):
+    options = ["--pattern", "marks", "--words", "th", "--min-freq", 2, "--special", "<|a|>", "<|b|>", "--threads", 2]
+    assert train(sample_path, "--vocab-size", 500, "-o", tmp_path / "t.leantok", *options) == 0
+    expected = train_bpe(sample_lines, 500, pattern="marks", words="th", min_freq=2, special_tokens=["<|a|>", "<|b|>"])
+    assert Tokenizer.load(tmp_path / "t.leantok").to_json() == expected.to_json()
+    assert "% of the text" in capsys.readouterr().err
+
+
+def test_base_adds_tokens(sample_path, tmp_path):
+    train_bpe(["some English text"], 260, pattern="gpt2").save(tmp_path / "base.json")
+    assert train(sample_path, "--vocab-size", 300, "--base", tmp_path / "base.json", "-o", tmp_path / "t.leantok") == 0
+    assert sorted(Tokenizer.load(tmp_path / "t.leantok").recipe) == list(range(260, 300))
+
+
+def test_scheduler_counts_on_the_cluster(sample_path, sample_lines, tmp_path, dask_client):
+    address = dask_client.scheduler.address
+    assert train(sample_path, "--vocab-size", 400, "--scheduler", address, "-o", tmp_path / "t.leantok") == 0
+    assert Tokenizer.load(tmp_path / "t.leantok").mergeable_ranks() == train_bpe(sample_lines, 400).mergeable_ranks()
+
+
+def test_the_limit_that_a_refusal_names_is_accepted(sample_path, tmp_path, python):
+    command = ["-m", "leantok", "train-bpe", sample_path, "--vocab-size", 400, "-o", tmp_path / "t.leantok"]
+    enough = re.search(r"needs (\d+MB)", python(*command, "--memory-limit", "8MB").stderr)[1]
+    assert python(*command, "--memory-limit", enough).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (None, [], "No such file"),
+        (b"", [], "a.txt is empty"),
+        (b"ok\n\xff\n", [], "UTF-8"),
+        (b"text", ["--vocab-size", 100], "at least 256"),
+        (b"text", ["--min-freq", 2], "drops every chunk"),
+        (b"text", ["--memory-limit", "lots"], "not a size"),
+        (b"text", ["-o", "t.model"], ".leantok"),
+        (b"text", ["-o", "nowhere/t.leantok"], "no such folder"),
+    ],
+)
+def test_a_mistake_is_one_line_and_writes_nothing(tmp_path, monkeypatch, capsys, content, options, message):
+    monkeypatch.chdir(tmp_path)
+    if content is not None:
+        (tmp_path / "a.txt").write_bytes(content)
+    assert train("a.txt", "--vocab-size", 300, "-o", "t.leantok", *options) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert set(os.listdir()) <= {"a.txt"}
