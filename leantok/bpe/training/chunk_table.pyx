@@ -43,7 +43,14 @@ cdef enum:
     SCAN_AHEAD = 512     # chunk ends asked of the scanner at once
     SLOT_SIZE = 5        # a tag and an offset
     INDEX_PER_CHUNK = 17  # bytes at most: the slots just after they doubled, and an offset while sorting
+    RECENT_BITS = 12
+    SHORT = 15  # the longest chunk that is tallied among the recent ones
     MAX_CHUNK = 1 << 30
+
+cdef const uint8_t* PREFIX_MASKS = (
+    b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+    b"\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
+)
 
 
 cdef struct Shard:
@@ -65,6 +72,12 @@ cdef struct Waiting:
 cdef struct Queues:
     int lengths[SHARDS]
     Waiting waiting[SHARDS][QUEUE + 1]  # an odd stride, or the queues' heads would share a cache set
+
+
+cdef struct Recent:  # a short chunk of this batch: the common ones then reach the shared table once, not each time
+    uint64_t low, high  # its bytes, padded with zeros; the last byte is its size
+    uint32_t start      # where it is in the batch
+    uint32_t count
 
 
 cdef inline uint8_t tag_of(uint32_t hash) noexcept nogil:
@@ -191,6 +204,26 @@ cdef inline int enqueue(Shard* shards, Queues* queues, const uint8_t* chunk, siz
             queues.lengths[shard] = 0
             add_waiting(&shards[shard], queues.waiting[shard], length)
     return 0
+
+
+cdef inline int tally(Shard* shards, Queues* queues, Recent* recent, const uint8_t* text, size_t readable,
+                      size_t start, size_t stop) except -1 nogil:
+    """Count `text[start:stop]` once. A short chunk that starts below `readable` goes by way of `recent`."""
+    cdef size_t size = stop - start
+    if size > SHORT or start >= readable:
+        return enqueue(shards, queues, text + start, size, 1)
+    cdef uint64_t low = load64(text + start) & load64(PREFIX_MASKS + 16 - size)
+    cdef uint64_t high = load64(text + start + 8) & load64(PREFIX_MASKS + 24 - size) | <uint64_t>size << 56
+    recent += (low * 0x9E3779B97F4A7C15ULL + high * 0xD6E8FEB86659FD93ULL) >> (64 - RECENT_BITS)
+    if (recent.low ^ low) | (recent.high ^ high):
+        evict(shards, queues, recent, text)
+        recent[0] = Recent(low, high, start, 0)
+    recent.count += 1
+    return 0
+
+
+cdef inline int evict(Shard* shards, Queues* queues, const Recent* recent, const uint8_t* text) except -1 nogil:
+    return enqueue(shards, queues, text + recent.start, recent.high >> 56, recent.count) if recent.count else 0
 
 
 cdef Queues* open_queues() except NULL nogil:
@@ -320,22 +353,28 @@ cdef class ChunkTable:
         cdef Py_ssize_t found[SCAN_AHEAD]
         cdef const long long* cut = cuts.data.as_longlongs
         cdef Py_ssize_t document, i, stop, start = 0, documents = len(ends), cuts_left = len(cuts)
+        cdef size_t readable = min(max(len(data) - SHORT, 0), UINT32_MAX)
         cdef Queues* queues = open_queues()
+        cdef Recent* recent = NULL
         try:
             with nogil:
+                recent = <Recent*>allocate_zeroed(1 << RECENT_BITS, sizeof(Recent))
                 for document in range(documents):
                     stop = ends.data.as_longlongs[document]
                     while start < stop:
                         for i in range(scan(scanner, text, start, stop, found, SCAN_AHEAD)):
                             while cuts_left and cut[0] < found[i]:
                                 if cut[0] > start:
-                                    enqueue(self.shards, queues, text + start, cut[0] - start, 1)
+                                    tally(self.shards, queues, recent, text, readable, start, cut[0])
                                     start = cut[0]
                                 cut, cuts_left = cut + 1, cuts_left - 1
-                            enqueue(self.shards, queues, text + start, found[i] - start, 1)
+                            tally(self.shards, queues, recent, text, readable, start, found[i])
                             start = found[i]
+                for i in range(1 << RECENT_BITS):
+                    evict(self.shards, queues, recent + i, text)
                 empty_queues(self.shards, queues)
         finally:
+            free(recent)
             free(queues)
 
     def blocks(self, bint consume=False):

@@ -193,11 +193,15 @@ def count(texts: Iterable[str], chunker: Chunker, budget: Budget, executor: Exec
     else:
         sizes = _count_there(counts, texts, chunker, budget, executor)
     total = getattr(texts, "size", None) if hasattr(texts, "batches") else None
-    with progress_bar("counting", total, "B") as advance, closing(sizes):
-        for size in sizes:
-            advance(size)
-    if counts._runs:
-        counts._spill()
+    try:
+        with progress_bar("counting", total, "B") as advance, closing(sizes):
+            for size in sizes:
+                advance(size)
+        if counts._runs:
+            counts._spill()
+    except BaseException:
+        counts._runs.clear()  # a traceback that is kept must not keep the disk space
+        raise
     return counts
 
 

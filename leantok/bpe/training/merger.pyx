@@ -22,6 +22,7 @@ from leantok.bpe.training.symbols cimport (
     Tape,
     Weight,
     Window,
+    fuse,
     join,
     next_start,
     pair_key,
@@ -370,18 +371,35 @@ cdef class Merger:
 
     cdef Py_ssize_t sweep(self, uint64_t key) except -1 nogil:
         """Merge a pair that is too common for a list, as a scan finds it."""
+        cdef const Weight* weight = <const Weight*>self.symbols.weights.data
+        cdef Tape tape = tape_of(self.symbols)
         cdef Window window
-        cdef uint32_t[WINDOW + 64] places
-        cdef size_t i, count, joined = 0
+        cdef uint32_t* symbols = window.symbols
+        cdef uint32_t[WINDOW + 64] found
+        cdef uint32_t new = self.next_symbol
         cdef uint64_t in_window = key << 32 | key >> 32
+        cdef size_t i, at, count, joined = 0
         self.scans += 1
         window.resume = ORIGIN
         while self.symbols.read(&window):
             count = 0
             for i in range(<size_t>window.pairs):
-                places[count] = window.positions[i]
-                count += load64(window.symbols + i) == in_window
-            joined += self.join_all(key, places, count)
+                found[count] = i
+                count += load64(symbols + i) == in_window
+            for i in range(count):
+                at = found[i]
+                if symbols[at] == new:  # in "aaa", the merge before took this token
+                    continue
+                if at == 0 or at + 1 == <size_t>window.pairs:  # a neighbour is outside the window
+                    joined += self.join_all(key, window.positions + at, 1)
+                else:
+                    weight = weight_at(weight, window.positions[at])
+                    meet(&self.left, symbols[at - 1], weight.count)
+                    meet(&self.right, symbols[at + 2], weight.count)
+                    fuse(tape, window.positions[at], window.positions[at + 1], window.positions[at + 2], new)
+                    joined += 1
+                symbols[at + 1] = new
+            self.spend(window.pairs // 4)
         return joined
 
     cdef int update_counts(self, uint64_t key, bint listed) except -1 nogil:

@@ -98,7 +98,7 @@ cdef class PairTable:
         """Make `match` look for the pairs ahead of `threshold`, of which there are about `count`."""
         cdef size_t i
         cdef uint64_t key
-        self.sieve_shift = leading_zeros(min(max(16 * count, <size_t>8191), <size_t>(1 << 18) - 1))
+        self.sieve_shift = leading_zeros(min(max(16 * count, <size_t>8191), <size_t>(1 << 17) - 1))
         free(self.sieve)
         self.sieve = NULL
         self.sieve = <uint8_t*>allocate_zeroed(<size_t>1 << (64 - self.sieve_shift), 1)

@@ -39,15 +39,16 @@ class StoredRun(Sequence[bytes]):
     def __init__(self, path: StrPath) -> None:
         tables = Tables.open(path, KIND, VERSION)
         self._mapping, self._records = tables.data.obj, tables["records"]
+        expression, directory = tables["pattern"], tables["blocks"]
         try:
-            self.pattern = str(tables["pattern"], "utf-8") or None
-            entries = list(BLOCK_ENTRY.iter_unpack(tables["blocks"]))
+            self.pattern = str(expression, "utf-8") or None
+            entries = list(BLOCK_ENTRY.iter_unpack(directory))
             self._offsets = [0, *(end for end, _ in entries)]
             if self._offsets[-1] != len(self._records):
                 raise ValueError("its blocks do not cover its records")
             last = b""
             for block, (_, checksum) in zip(self, entries, strict=True):
-                if crc32(block, crc32(tables["pattern"])) != checksum:
+                if crc32(block, crc32(expression)) != checksum:
                     raise ValueError("a checksum does not match")
                 last = check_order(block, last)
         except (ValueError, struct.error) as error:

@@ -64,7 +64,7 @@ def learn_from_disk(merges: Merges, blocks: Iterable[bytes], tokenized: bool, bu
     """Learn from blocks of records by way of a temporary file, until what is left of them fits in memory."""
     file = SymbolFile(_load([block], merges, tokenized) for block in blocks)
     try:
-        pairs = 1024
+        pairs = 16
         while merges.missing and file.footprint > merges.room_for_chunks(budget.room()):
             spare = budget.room() + budget.threads * PER_THREAD
             if file.longest * PER_TOKEN > spare:
@@ -135,7 +135,7 @@ def _count_fragments(merges: Merges, file: SymbolFile, table: PairTable, threads
         while fragments.footprint > room * 3 // 4:
             if len(table) <= 1:
                 return None
-            table.keep(len(table) * 2 // 3)
+            table.keep(len(table) // 2)
             longer, fragments = fragments, ChunkTable()
             for block in longer.blocks(consume=True):
                 add(_load([block], merges))

@@ -5,7 +5,7 @@
 # below 65,536: for a larger vocabulary every token starts with at least two.
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from leantok._native.bits cimport leading_zeros, load32, load64, trailing_zeros
@@ -106,8 +106,10 @@ cdef struct Joint:  # a merge that has been made at one place
 
 cdef inline void fuse(Tape tape, size_t start, size_t middle, size_t end, uint32_t symbol) noexcept nogil:
     """Make one token of the two that meet at `middle`."""
-    cdef uint32_t word = load32(tape.text + start) & ~symbol_mask(end - start) | symbol
-    memcpy(tape.text + start, &word, 4)
+    cdef uint16_t high = symbol >> 16, low = <uint16_t>symbol
+    # No load and no branch. A token of under four bytes has no `high`, and `low` overwrites the zeros where they overlap.
+    memcpy(tape.text + min(start + 2, end - 2), &high, 2)
+    memcpy(tape.text + start, &low, 2)
     tape.starts[middle >> 3] &= ~(1 << (middle & 7))
 
 

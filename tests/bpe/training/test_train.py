@@ -52,7 +52,7 @@ def test_overlapping_pairs_count(text):
 
 
 def test_threads_order_and_document_size_change_nothing(sample_lines):
-    lines = sample_lines * 20
+    lines = sample_lines * 40
     expected = learned(train_bpe(lines, 900, threads=1))
     assert learned(train_bpe(reversed(lines), 900, threads=5)) == expected
     whole = "".join(lines)
@@ -119,7 +119,7 @@ def test_counts_bring_their_pattern_and_are_not_used_up(sample_lines):
         (["a a a"], {"min_freq": 3}, ValueError, "min_freq=3 drops every chunk: the highest count is 2"),
         (["ab"], {"min_freq": 0}, ValueError, "min_freq"),
         ("one text", {}, TypeError, "single text in a list"),
-        (["ab", b"cd"], {}, TypeError, "text 1 is a bytes"),
+        (["ab", b"cd"], {}, TypeError, "text 1 must be a str"),
         (["ab"], {"vocab_size": 255}, ValueError, "at least 256"),
         (["ab"], {"vocab_size": 256, "special_tokens": ["<s>"]}, ValueError, "at least 257"),
         (["ab"], {"vocab_size": 2**40}, ValueError, "at most"),
@@ -196,7 +196,7 @@ def cut_by_words(texts, pattern, segmenter):
 def test_words_cut_the_patterns_chunks_further(pattern):
     texts = ["ฉันกินข้าวที่บ้าน ทุกวัน and the cat\n", "", "น้ำตาล🙂ราคา 1,234.5 บาท"]
     expected = cut_by_words(texts, pattern, leantok.Segmenter("th"))
-    assert expected[b" the"] == expected["กิน".encode()] + (pattern == "gpt4") == 1
+    assert expected[b" the"] == expected["ราคา".encode()] == 1
     assert dict(count_chunks(texts, pattern=pattern, words="th").items()) == expected
 
 

@@ -1,0 +1,54 @@
+"""Saved counts are refused or usable, and no table size or decoder changes the merges."""
+
+import tempfile
+from pathlib import Path
+
+from leantok import ChunkCounts
+from leantok.bpe.training.chunk_table import ChunkTable
+from leantok.bpe.training.merger import Merger
+from leantok.bpe.training.records import check_order, merge_runs, unpack
+from leantok.bpe.training.symbols import Symbols
+
+KEPT = Path(__file__).parents[2] / "tests" / "formats" / "chunk-counts-1.counts"
+
+
+def load_counts(data):
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "counts")).write_bytes(data)
+        try:
+            counts = ChunkCounts.load(path)
+        except ValueError:
+            return
+        assert all(counts[chunk] == count for chunk, count in counts.items())
+
+
+def read_records(block):
+    """What lies behind a file's checksums."""
+    try:
+        check_order(block, b"")
+    except ValueError:
+        return
+    table = ChunkTable()
+    table.add_block(block)
+    assert [record for part in merge_runs(table.runs()) for record in unpack(part)] == unpack(block)
+
+
+def merge(data):
+    table, results = ChunkTable(), set()
+    for number, chunk in enumerate(data.split(b"\n")):
+        table.add(chunk, 1 + number % 3)
+    for narrowest, room, slots, simd in [(1, 10**6, 10**4, True), (1, 0, 16, False), (2, 0, 64, True)]:
+        symbols = Symbols(narrowest)
+        if not simd:
+            symbols.avoid_simd()
+        for block in table.blocks():
+            symbols.add_block(block, False)
+        results.add(Merger(symbols, 256, 200, room, slots).learn(200))
+    assert len(results) == 1
+
+
+TARGETS = {
+    "chunk-counts": (load_counts, lambda: [KEPT.read_bytes()]),
+    "chunk-records": (read_records, lambda: [b"\x05\x02ab\x80\x01\x03abc\x01\x01z"]),
+    "merging": (merge, lambda: ["aaaa aaa\nabab\xff\nน้ำตาลน้ำปลา\n".encode() * 20 + b"a" * 700]),
+}
