@@ -61,14 +61,15 @@ def gigatoken(clock, path, vocab_size):
         gigatoken.train_bpe(Path(path), vocab_size, [])
 
 
-def ours_scored(clock, path, unseen_path, vocab_size, options):
+def ours_scored(clock, path, unseen_paths, vocab_size, options):
     with clock:
         import leantok
 
         tokenizer = leantok.train_bpe(leantok.read_texts(path), vocab_size, threads=2, **options)
-    unseen = list(leantok.read_texts(unseen_path))
-    tokens = sum(map(len, tokenizer.encode_batch(unseen)))
-    clock.note("bytes per token", sum(len(line.encode()) for line in unseen) / tokens)
+    for source, unseen_path in unseen_paths.items():
+        unseen = list(leantok.read_texts(unseen_path))
+        tokens = sum(map(len, tokenizer.encode_batch(unseen)))
+        clock.note(f"bytes per token, {source}", sum(len(line.encode()) for line in unseen) / tokens)
 
 
 def ours_extended(clock, path, unseen_path, base_path, new_tokens):
@@ -130,13 +131,18 @@ def against_gigatoken(path, lang):
     return Case(f"Train on {lang}, `gpt2` (gigatoken's only pattern)", sides, size=os.path.getsize(path))
 
 
-def thai_cases(path, folder):
+def thai_cases(path, corpora):
     from huggingface_hub import hf_hub_download
 
-    seen, unseen = hold_out(path, folder)
+    seen, unseen = hold_out(path, corpora.scratch)
+    scored = {"same source": unseen}
+    if gold := sorted(corpora.data.glob("gold/th-*.txt")):
+        others = corpora.scratch / "training-others.txt"
+        others.write_bytes(b"".join(file.read_bytes() for file in gold).replace(b"|", b""))
+        scored["other sources"] = str(others)
     options = {'`words="th"`': {"words": "th"}, "plain": {}, "`min_freq=2`": {"min_freq": 2}}
     sides = [
-        Side(name, ours_scored, (seen, unseen, VOCAB_SIZE, {"pattern": "marks", **more}), compared=False)
+        Side(name, ours_scored, (seen, scored, VOCAB_SIZE, {"pattern": "marks", **more}), compared=False)
         for name, more in options.items()
     ]
     target = "with words, under 32 MiB and within 3% of plain in bytes per token on unseen text"
@@ -168,7 +174,7 @@ def cases(corpora):
         for path in corpora.each(lang):
             yield against_gigatoken(path, lang)
     for path in corpora.each("th"):
-        yield from thai_cases(path, corpora.scratch)
+        yield from thai_cases(path, corpora)
         yield from growth_cases(path, corpora.scratch)
 
 

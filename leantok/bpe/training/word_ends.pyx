@@ -16,11 +16,6 @@ from leantok.words.engine cimport (
 )
 
 
-cdef inline bint takes_no_spaces(uint32_t code_point) noexcept nogil:
-    """Thai, Han and kana, in which a space ends a phrase and is no part of the next word."""
-    return 0xE00 <= code_point < 0xE80 or 0x2E80 <= code_point < 0xA000 or 0x20000 <= code_point < 0x40000
-
-
 cdef int cut_passage(Engine engine, const uint8_t* text, int64_t start, int64_t stop, Buffer* decoded,
                      Workspace* work, Buffer* ends) except -1 nogil:
     reserve(decoded, (stop - start) * sizeof(uint32_t))
@@ -36,7 +31,7 @@ cdef int cut_passage(Engine engine, const uint8_t* text, int64_t start, int64_t 
         while done < token_ends(work)[i]:
             start += 1 + (characters[done] >= 0x80) + (characters[done] >= 0x800) + (characters[done] >= 0x10000)
             done += 1
-        if done < length and (characters[done - 1] != 0x20 or takes_no_spaces(characters[done])):
+        if done < length and characters[done - 1] != 0x20:
             append(ends, &start, sizeof(start))
     return 0
 
@@ -62,7 +57,7 @@ cdef int cut_passages(Engine engine, const uint8_t* text, const long long* passa
 def word_ends(Engine engine not None, bytes data not None, array passages not None):
     """The offsets at which `engine` cuts each passage of `data`; `passages` has their ends.
 
-    A space is not cut from a word of a spaced script after it: " the" is worth a token in any vocabulary.
+    A space is not cut from the word after it. If it were, every space would cost a token of its own.
     """
     cdef const uint8_t* text = data
     cdef Py_ssize_t count = len(passages)

@@ -186,7 +186,7 @@ train_bpe({source}, 2_000_000, threads=2)
 def cut_by_words(texts, pattern, segmenter):
     chunks, splitter = Counter(), chunker.Splitter(pattern)
     for text in texts:
-        ends = {end for end in segmenter.boundaries(text) if text[end - 1] != " " or "ก" <= text[end : end + 1] <= "๛"}
+        ends = {end for end in segmenter.boundaries(text) if text[end - 1] != " "}
         ends = sorted(ends | {end for _, end in splitter.spans(text)})
         chunks.update(text[start:end].encode() for start, end in zip([0, *ends], ends, strict=False))
     return chunks
