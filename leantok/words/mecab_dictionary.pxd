@@ -2,8 +2,6 @@
 
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t
 
-from leantok._native.text cimport write_utf8
-
 
 cdef enum:
     CLASSES = 256           # of unknown words; a class number has eight bits
@@ -58,36 +56,13 @@ cdef class MecabDictionary:
     cdef tuple features_of(self, const Entry* entry)
 
 
-cdef Entries look_up(const WordTable* table, str word) noexcept
+cdef Entries look_up(const WordTable* table, bytes word) noexcept
 
 
-cdef inline uint32_t step_byte(const WordTable* table, uint32_t state, uint8_t byte) noexcept nogil:
-    cdef size_t slot = <size_t>state + byte + 1
-    if slot < table.unit_count and table.units[slot].check == state:
-        return <uint32_t>table.units[slot].base
-    return 0
-
-
-cdef inline uint32_t step(const WordTable* table, uint32_t state, uint32_t character) noexcept nogil:
-    """The state after `character`, or 0 if no word goes on with it."""
-    cdef uint8_t[4] encoded
-    cdef int i
-    for i in range(write_utf8(encoded, character)):
-        state = step_byte(table, state, encoded[i])
-        if not state:
-            break
-    return state
-
-
-cdef inline Entries entries_at(const WordTable* table, uint32_t state) noexcept nogil:
-    """The entries of the word that ends in `state`; none if no word does."""
-    cdef Entries found = Entries(NULL, 0)
-    cdef uint32_t packed
-    if state < table.unit_count and table.units[state].check == state and table.units[state].base < 0:
-        packed = ~<uint32_t>table.units[state].base
-        if (packed >> 8) + (packed & 0xFF) <= table.entries.count:
-            found = Entries(table.entries.first + (packed >> 8), packed & 0xFF)
-    return found
+cdef inline Entries unpack_entries(const WordTable* table, uint32_t packed) noexcept nogil:
+    if (packed >> 8) + (packed & 0xFF) > table.entries.count:
+        return Entries(NULL, 0)
+    return Entries(table.entries.first + (packed >> 8), packed & 0xFF)
 
 
 cdef inline uint32_t traits_of(const uint32_t* traits, uint32_t character) noexcept nogil:

@@ -89,10 +89,10 @@ cdef class MecabDictionary:
             raise self.damaged("char.bin", "its header does not match its size")
         self.traits = <const uint32_t*>&data[traits_at]
         for i in range(classes):
-            name = (&data[4 + i * CLASS_NAME_SIZE])[:CLASS_NAME_SIZE].partition(b"\0")[0].decode("latin-1")
+            name = (&data[4 + i * CLASS_NAME_SIZE])[:CLASS_NAME_SIZE].partition(b"\0")[0]
             self.guesses[i] = look_up(&self.unknown, name)
             if not self.guesses[i].count:
-                raise self.damaged("unk.dic", f"it has no entry for the character class {name!r}")
+                raise self.damaged("unk.dic", f"it has no entry for the character class {name.decode('latin-1')!r}")
 
     cdef tuple features_of(self, const Entry* entry):
         cdef bint is_known = self.known.entries.first <= entry < self.known.entries.first + self.known.entries.count
@@ -113,12 +113,15 @@ cdef class MecabDictionary:
             raise self.damaged("sys.dic" if is_known else "unk.dic", f"unreadable features: {error}") from None
 
 
-cdef Entries look_up(const WordTable* table, str word) noexcept:
+cdef Entries look_up(const WordTable* table, bytes word) noexcept:
     """The entries of exactly `word`."""
-    cdef uint32_t state = <uint32_t>table.units[0].base
-    cdef Py_UCS4 character
-    for character in word:
-        state = step(table, state, character)
-        if not state:
+    cdef size_t slot, state = <uint32_t>table.units[0].base
+    cdef uint8_t byte
+    for byte in word:
+        slot = state + byte + 1
+        if slot >= table.unit_count or table.units[slot].check != state:
             return Entries(NULL, 0)
-    return entries_at(table, state)
+        state = <uint32_t>table.units[slot].base
+    if state >= table.unit_count or table.units[state].check != state or table.units[state].base >= 0:
+        return Entries(NULL, 0)
+    return unpack_entries(table, ~<uint32_t>table.units[state].base)

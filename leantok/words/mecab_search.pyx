@@ -6,40 +6,37 @@ from leantok._native.buffer cimport Buffer, append, release
 from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport Text, char_at, view
 from leantok.words.engine cimport (
-    Engine, Workspace, close_workspace, emit, open_workspace, scratch, token_count, token_ends
+    Engine, Workspace, close_workspace, emit, open_workspace, token_count, token_ends
 )
 from leantok.words.lexicon cimport Lexicon, Walk, advance, at_word, start_walk
 from leantok.words.mecab_dictionary cimport (
-    Entries, Entry, MecabDictionary, always_guesses, entries_at, groups, look_up, main_class, max_guess, share_class,
-    step, traits_of
+    Entries, Entry, MecabDictionary, always_guesses, groups, look_up, main_class, max_guess, share_class,
+    traits_of, unpack_entries
 )
 from leantok.words.mecab_lattice cimport (
     Lattice, Node, add_node, best_arrival, forget_before, make_room, move_on, node_of, open_lattice, settled_node
 )
+from leantok.words.mecab_matches cimport Match, Window, find_matches
 
 cdef enum:
-    CANDIDATES = 3          # the scratch buffer that the lattice leaves free
-    MAX_WORD = 1024         # characters; it bounds the walk through a damaged double array
+    NO_CONTEXT = 0x10000    # no entry has it
+    MAX_GUESS = 15          # what `max_guess` can be
     SETTLE_EVERY = 4096     # nodes
     INTERRUPT_EVERY = 64    # settlings
     USER_BONUS = 3000       # what each character takes off a user word's cost
+    MAX_BONUSES = 1024      # so that the cost cannot overflow
 
 # Nouns that lend their contexts to user words. A Korean particle depends on whether a consonant ends the word.
 MODEL_NOUNS = (("言葉", "나무"), ("言葉", "사람"))
 
 
-cdef struct Candidate:      # a stretch of text that may be a word, with its readings
-    Entries entries
-    Py_ssize_t end
-    int32_t discount
-
-
 cdef struct Search:
     Text text
     Lattice lattice
-    Candidate* candidates   # those that start at the current position, in the order in which MeCab finds them
-    size_t candidate_count
-    size_t candidate_capacity
+    Window window
+    bint spaced             # whether whitespace comes before the words that are being added
+    size_t left_id          # of the last reading that was added at this position,
+    uint64_t best           # and the key of its best predecessor
     Py_ssize_t covered      # the last end of a dictionary word that starts before the current position
     Buffer* readings        # unless NULL, it gets each token's entry, or NULL for whitespace
 
@@ -58,7 +55,7 @@ cdef class MecabEngine(Engine):
         for i, nouns in enumerate(MODEL_NOUNS):
             self.nouns[i] = cheapest(dictionary.guesses[0])
             for noun in nouns:
-                found = look_up(&dictionary.known, noun)
+                found = look_up(&dictionary.known, noun.encode())
                 if found.count:
                     self.nouns[i] = cheapest(found)
 
@@ -110,18 +107,16 @@ cdef class MecabEngine(Engine):
         cdef Py_ssize_t start, settlings = 0
         cdef size_t settle_at = SETTLE_EVERY
         cdef uint32_t node
-        cdef bint spaced
         search.text, search.readings = text, readings
-        search.candidate_capacity = search.covered = 0
+        search.window.stop = search.covered = 0
         open_lattice(lattice, work)
         while True:
             start = self.skip_spaces(text, lattice.position)
-            spaced = start > lattice.position
+            search.spaced = start > lattice.position
             if start < text.length:
                 if lattice.furthest <= lattice.position:
                     lattice.position = start  # so that the ring need not span the whitespace
-                self.find_candidates(&search, start)
-                self.add_candidates(&search, spaced)
+                self.add_words(&search, start)
             if lattice.furthest <= lattice.position:
                 break
             if lattice.node_count >= settle_at:
@@ -152,90 +147,90 @@ cdef class MecabEngine(Engine):
             i += 1
         return i
 
-    cdef inline int find_candidates(self, Search* search, Py_ssize_t start) except -1 nogil:
+    cdef inline int add_words(self, Search* search, Py_ssize_t start) except -1 nogil:
+        """Add the words at `start`. The order is MeCab's, since it decides ties: unknown first, then longest first."""
+        cdef Window* window = &search.window
+        if start >= window.stop:
+            find_matches(window, &self.dictionary.known, search.text, start, search.lattice.work)
         cdef uint32_t traits = traits_of(self.dictionary.traits, char_at(search.text, start))
-        cdef uint32_t state = <uint32_t>self.dictionary.known.units[0].base
-        cdef Entries entries
-        cdef Py_ssize_t i
-        search.candidate_count = 0
-        for i in range(start, min(search.text.length, start + MAX_WORD)):
-            state = step(&self.dictionary.known, state, char_at(search.text, i))
-            if not state:
-                break
-            entries = entries_at(&self.dictionary.known, state)
-            if entries.count:
-                propose(search, entries, i + 1, 0)
-        cdef size_t known = search.candidate_count
-        if not known or always_guesses(traits):
-            self.guess_words(search, start, traits)
+        cdef size_t longest = window.longest[start - window.start]
+        cdef const Match* match
+        search.left_id = NO_CONTEXT
         if self.user_words is not None:
-            self.find_user_words(search, start, known)
+            self.add_user_words(search, start)
+        if not longest or always_guesses(traits):
+            self.add_guesses(search, start, traits, longest != 0)
+        while longest:
+            match = window.matches + longest
+            self.add_word(search, unpack_entries(&self.dictionary.known, match.entries), window.start + match.end, 0)
+            longest = match.start
         return 0
 
-    cdef int guess_words(self, Search* search, Py_ssize_t start, uint32_t traits) except -1 nogil:
-        """Propose the unknown words that char.bin allows at `start`."""
+    cdef int add_guesses(self, Search* search, Py_ssize_t start, uint32_t traits, bint has_word) except -1 nogil:
+        """Add the unknown words that char.bin allows at `start`, and at least one unless it `has_word`."""
         cdef Text text = search.text
         cdef Entries entries = self.dictionary.guesses[main_class(traits)]
-        cdef Py_ssize_t end, group_end = 0, max_group = self.dictionary.max_group
+        cdef Py_ssize_t end = start, run_end = 0, max_group = self.dictionary.max_group
+        if not entries.count:
+            self.refuse("char.bin", "a character has a class that does not exist")
         if groups(traits):
-            group_end = self.run_end(text, start + 1, min(text.length, start + 17 + max_group), traits)
-            if group_end - start - 1 <= max_group:
-                propose(search, entries, group_end, 0)
-        for end in range(start + 1, min(text.length, start + max_guess(traits)) + 1):
-            if end == group_end or not share_class(traits, traits_of(self.dictionary.traits, char_at(text, end - 1))):
+            run_end = self.run_end(text, start + 1, min(text.length, start + MAX_GUESS + 2 + max_group), traits)
+        while end < min(text.length, start + max_guess(traits)) and end + 1 != run_end:
+            if not share_class(traits, traits_of(self.dictionary.traits, char_at(text, end))):
                 break
-            propose(search, entries, end, 0)
-        if not search.candidate_count:
-            propose(search, entries, start + 1, 0)
+            end += 1
+        cdef bint grouped = groups(traits) and run_end - start - 1 <= max_group
+        if end == start and not grouped and not has_word:
+            end += 1
+        while end > start:
+            self.add_word(search, entries, end, 0)
+            end -= 1
+        if grouped:
+            self.add_word(search, entries, run_end, 0)
         return 0
 
-    cdef int find_user_words(self, Search* search, Py_ssize_t start, size_t known) except -1 nogil:
-        """Propose the user words at `start`, at a discount unless a longer word of the dictionary holds them."""
+    cdef int add_user_words(self, Search* search, Py_ssize_t start) except -1 nogil:
+        """Add the user words at `start`, at a discount unless a longer word of the dictionary holds them."""
         cdef Text text = search.text
+        cdef const Window* window = &search.window
         cdef Walk walk = start_walk(&self.user_words.words)
-        cdef Py_ssize_t end = start, longest = search.candidates[known - 1].end if known else 0
+        cdef size_t match, longest = window.longest[start - window.start]
+        cdef Py_ssize_t end = start, longest_end = window.start + window.matches[longest].end if longest else 0
         cdef Entries entries
         cdef int32_t discount
-        cdef size_t i
         while end < text.length and advance(&self.user_words.words, &walk, char_at(text, end)):
             end += 1
             if not at_word(&self.user_words.words, &walk) or joins_letters(text, start) or joins_letters(text, end):
                 continue
-            entries = self.nouns[ends_in_consonant(char_at(text, end - 1))]
-            for i in range(known):
-                if search.candidates[i].end == end:
-                    entries = search.candidates[i].entries
-            discount = cheapest(entries).first.cost + USER_BONUS * <int32_t>min(end - start, MAX_WORD)
-            propose(search, entries, end, discount if end > search.covered and end >= longest else 0)
-        search.covered = max(search.covered, longest)
+            entries, match = self.nouns[ends_in_consonant(char_at(text, end - 1))], longest
+            while match:  # a word that the dictionary knows keeps its readings
+                if window.start + window.matches[match].end == end:
+                    entries = unpack_entries(&self.dictionary.known, window.matches[match].entries)
+                match = window.matches[match].start
+            discount = cheapest(entries).first.cost + USER_BONUS * <int32_t>min(end - start, MAX_BONUSES)
+            self.add_word(search, entries, end, discount if end > search.covered and end >= longest_end else 0)
+        search.covered = max(search.covered, longest_end)
         return 0
 
-    cdef inline int add_candidates(self, Search* search, bint spaced) except -1 nogil:
-        """Join each reading to its best predecessor. Last to first, as in MeCab: the order decides ties."""
+    cdef inline int add_word(self, Search* search, Entries entries, Py_ssize_t end, int32_t discount) except -1 nogil:
+        """Join each reading of a word to its best predecessor."""
         cdef Lattice* lattice = &search.lattice
-        cdef Candidate* candidate = search.candidates + search.candidate_count
-        cdef const Entry* entry
-        cdef size_t left_id = <size_t>-1, left_ids = self.dictionary.left_ids, right_ids = self.dictionary.right_ids
-        cdef uint64_t best = 0
+        cdef const Entry* entry = entries.first + entries.count
+        cdef size_t left_ids = self.dictionary.left_ids, right_ids = self.dictionary.right_ids
         cdef uint32_t cost
-        while candidate != search.candidates:
-            candidate -= 1
-            if not candidate.entries.count:
-                self.refuse("char.bin", "a character has a class that does not exist")
-            make_room(lattice, candidate.entries.count, candidate.end)
-            lattice.furthest = max(lattice.furthest, candidate.end)
-            entry = candidate.entries.first + candidate.entries.count
-            while entry != candidate.entries.first:
-                entry -= 1
-                if entry.left_id >= left_ids or entry.right_id >= right_ids:
-                    self.refuse("matrix.bin", "a word has a context that it lacks")
-                if entry.left_id != left_id:
-                    left_id = entry.left_id
-                    best = best_arrival(lattice, self.dictionary.matrix + left_id * right_ids)
-                cost = <uint32_t>(entry.cost - candidate.discount)
-                if spaced and entry.part_of_speech < self.dictionary.penalty_count:
-                    cost += <uint32_t>self.dictionary.space_penalties[entry.part_of_speech]
-                add_node(lattice, entry, candidate.end, best, cost)
+        make_room(lattice, entries.count, end)
+        lattice.furthest = max(lattice.furthest, end)
+        while entry != entries.first:
+            entry -= 1
+            if entry.left_id >= left_ids or entry.right_id >= right_ids:
+                self.refuse("matrix.bin", "a word has a context that it lacks")
+            if entry.left_id != search.left_id:
+                search.left_id = entry.left_id
+                search.best = best_arrival(lattice, self.dictionary.matrix + entry.left_id * right_ids)
+            cost = <uint32_t>(entry.cost - discount)
+            if search.spaced and entry.part_of_speech < self.dictionary.penalty_count:
+                cost += <uint32_t>self.dictionary.space_penalties[entry.part_of_speech]
+            add_node(lattice, entry, end, search.best, cost)
         return 0
 
     cdef int refuse(self, const char* name, const char* reason) except -1 with gil:
@@ -256,17 +251,6 @@ cdef class MecabEngine(Engine):
             emit_token(search, end, nodes[node].entry)
             node = nodes[node].previous
         return 0
-
-
-cdef inline int propose(Search* search, Entries entries, Py_ssize_t end, int32_t discount) except -1 nogil:
-    if search.candidate_count == search.candidate_capacity:
-        search.candidate_capacity = 2 * search.candidate_capacity + 16
-        search.candidates = <Candidate*>scratch(
-            search.lattice.work, CANDIDATES, search.candidate_capacity * sizeof(Candidate)
-        )
-    search.candidates[search.candidate_count] = Candidate(entries, end, discount)
-    search.candidate_count += 1
-    return 0
 
 
 cdef inline int emit_token(Search* search, Py_ssize_t end, const Entry* entry) except -1 nogil:
