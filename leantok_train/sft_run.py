@@ -24,9 +24,9 @@ from leantok_train.trainer import Job
 from leantok_train.training import Result, train
 
 ALL_SCRIPTS = "all"
-_DEFAULTS = {"learning_rate": 1e-3, "weight_decay": 0.0, "validation_fraction": 0.0}
+_DEFAULTS = {"weight_decay": 0.0, "validation_fraction": 0.0}
 _EPOCHS = 3
-_FEWEST_STEPS = 200  # a small model needs these to learn the format, however few the examples
+_FEWEST_STEPS = 300  # a small model needs these to learn the format, however few the examples
 _DECODED_AT_ONCE = 2**16
 
 
@@ -73,12 +73,13 @@ def _plan(
         if chosen.get(name, shape[name]) != shape[name]:
             raise ValueError(f"{name} is {shape[name]} in the base run, and fine-tuning cannot change it")
     info = prepare_tokenizer(tokenizer)
-    chosen = {**_DEFAULTS, "seq_len": shape["max_position_embeddings"], **chosen, **shape}
+    inherited = {"seq_len": shape["max_position_embeddings"], "learning_rate": base.config.learning_rate}
+    chosen = {**_DEFAULTS, **inherited, **chosen, **shape}
     chosen["vocab_size"] = rows_for(tokenizer, shape["vocab_size"])
     _, config = configs_from(chosen)
 
     examples = Examples(data, tokenizer, config.seq_len)
-    _report_losses(examples, data, config.seq_len)
+    _report_cuts(examples, data, config.seq_len)
     steps = max(_FEWEST_STEPS, _EPOCHS * len(examples) // config.batch_size)
     model, config = configs_from({"steps": steps} | chosen)
     ((mode, _),) = examples.modes.most_common(1)
@@ -93,7 +94,7 @@ def _plan(
     }
 
 
-def _report_losses(examples: Examples, data: StrPath, seq_len: int) -> None:
+def _report_cuts(examples: Examples, data: StrPath, seq_len: int) -> None:
     total = len(examples) + examples.dropped
     if not total:
         raise ValueError(f"{data} holds no example")

@@ -1,17 +1,18 @@
 """The transformers adapter beside the tokenizer that it replaces, and the sliced loss beside the full one."""
 
 import itertools
+import json
 import os
-from pathlib import Path
 
 from benches.harness import Case, Side
 
 MODEL = "openai-community/gpt2"
 CHARACTERS = 1_000_000
-STEPS = 3
+STEPS = 2
 
 
 def through_transformers(clock, model, backend, path, way):
+    import gc
     import logging
 
     from transformers import AutoTokenizer
@@ -19,10 +20,14 @@ def through_transformers(clock, model, backend, path, way):
     import leantok.hf
 
     tokenizer = AutoTokenizer.from_pretrained(model, pad_token="<|endoftext|>")
-    if backend:
-        tokenizer = leantok.hf.accelerate(tokenizer, backend=backend)
+    if backend == "gigatoken":
+        import gigatoken
+
+        tokenizer = gigatoken.Tokenizer(tokenizer).as_hf()
+    elif backend == "leantok":
+        tokenizer = leantok.hf.accelerate(tokenizer)
         if tokenizer.backend != backend:
-            raise RuntimeError(f"{backend} is not in use")
+            raise RuntimeError("leantok is not in use")
     logging.disable(logging.WARNING)
     with open(path, encoding="utf-8") as file:
         lines = file.readlines()
@@ -30,6 +35,7 @@ def through_transformers(clock, model, backend, path, way):
     padded = {"padding": True, "truncation": True, "max_length": 512, "return_tensors": "pt"}
     tokenizer(["warm", "up"], **padded)
 
+    gc.freeze()  # else one pass over transformers' own objects would be most of the time
     clock.count_memory_from_here()
     with clock:
         if way == "line":
@@ -84,7 +90,10 @@ def cases(corpora):
 
         vocabulary, data = _qwen(corpora.scratch), _conversations(start, corpora.scratch / "chat-data.jsonl")
         choices = {"scripts: thai": ("thai",), "default scripts": ("ascii", "devanagari"), "full loss": None}
-        sides = [Side(name, fine_tuning_steps, (vocabulary, data, kept, STEPS)) for name, kept in choices.items()]
+        sides = [
+            Side(name, fine_tuning_steps, (vocabulary, data, kept, STEPS), repeats=1 if "default" in name else None)
+            for name, kept in choices.items()
+        ]
         yield Case("A fine-tuning step, Qwen's vocabulary", sides, size=STEPS, unit="steps", target="3× the full loss")
 
 
@@ -96,8 +105,6 @@ def _start_of(path, target):
 
 def _conversations(path, target):
     """Each line's first words as a question, and the line as its answer."""
-    import json
-
     with open(path, encoding="utf-8") as file:
         lines = itertools.islice((line for line in file if len(line) > 200), 200)
         records = [json.dumps({"user": line[:40], "assistant": line[:400]}) for line in lines]
@@ -105,7 +112,7 @@ def _conversations(path, target):
     return str(target)
 
 
-def _qwen(scratch: Path):
+def _qwen(scratch):
     from tests import vocabularies
 
     vocabularies.load("qwen").save(scratch / "chat-qwen.leantok")

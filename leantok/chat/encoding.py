@@ -15,7 +15,7 @@ def encode_example(
     tokenizer: Any, system: str | None, user: str, thinking: str | None, assistant: str, mode: str
 ) -> tuple[list[int], list[int]]:
     """The IDs of one prompt and its target, and a mask that is 1 over the target."""
-    messages = [
+    messages: list[dict[str, Any]] = [
         {"role": "system", "content": system},
         {"role": "user", "content": user},
         {"role": "assistant", "content": assistant, "thinking": thinking},
@@ -44,7 +44,8 @@ class ChatEncoder:
         # A vocabulary without some character answers it with the unknown token, which nobody injected.
         unknown = self._view.setting("unk_token")
         self._unknown_id = special.get(unknown)
-        self._spellings = {token_id: token for token, token_id in special.items()}
+        # Nor is a single character an injection, though some models pad with one.
+        self._spellings = {token_id: token for token, token_id in special.items() if len(token) > 1}
 
     def encode(self, messages: Iterable[Mapping[str, Any]], mode: str) -> tuple[list[int], list[int]]:
         """See `encode_messages`."""

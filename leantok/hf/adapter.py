@@ -4,6 +4,7 @@ It inherits from transformers' own fast tokenizer, so every other call (word IDs
 saving) has that class's exact behaviour, through a `tokenizers` object that is built when first needed.
 """
 
+# ruff: noqa: E402
 from __future__ import annotations
 
 import copy
@@ -14,12 +15,12 @@ from leantok._native.extras import require
 
 require("transformers", "hf")
 
-from transformers import BatchEncoding, PreTrainedTokenizerBase, TokenizersBackend  # noqa: E402
+from transformers import BatchEncoding, PreTrainedTokenizerBase, TokenizersBackend
 
-from leantok.hf.backend import Backend  # noqa: E402
-from leantok.hf.engines import Engine, LeantokEngine  # noqa: E402
-from leantok.hf.layout import Padding, Truncation, fill  # noqa: E402
-from leantok.hf.request import Request  # noqa: E402
+from leantok.hf.backend import Backend
+from leantok.hf.engines import Engine, LeantokEngine
+from leantok.hf.layout import Padding, Truncation, fill
+from leantok.hf.request import Request
 
 if TYPE_CHECKING:
     import tokenizers
@@ -29,6 +30,11 @@ if TYPE_CHECKING:
 _REFERENCE_OPTIONS = ("is_split_into_words", "return_overflowing_tokens", "stride", "sanitize_control_tokens")
 # Keys of a tokenizer_config.json that describe files and classes, or steps that tokenizer.json holds already.
 _NOT_SETTINGS = ("added_tokens_decoder", "tokenizer_class", "auto_map", "backend", "add_bos_token", "add_eos_token")
+_OPTIONAL_COLUMNS = (
+    ("special_tokens_mask", "return_special_tokens_mask"),
+    ("offset_mapping", "return_offsets_mapping"),
+    ("length", "return_length"),
+)
 _SHORT_OPTIONS = {"add_special_tokens", "truncation", "max_length"}
 _PLAIN_INPUTS = ["input_ids", "attention_mask"]
 _END_OF_TEXT = "<|endoftext|>"
@@ -183,13 +189,6 @@ class LeantokTokenizer(TokenizersBackend):
         return _blank, (self._origin,), vars(self)
 
 
-_OPTIONAL_COLUMNS = (
-    ("special_tokens_mask", "return_special_tokens_mask"),
-    ("offset_mapping", "return_offsets_mapping"),
-    ("length", "return_length"),
-)
-
-
 def as_hf(tokenizer: Tokenizer, **settings: Any) -> LeantokTokenizer:
     """A transformers tokenizer over `tokenizer` as it is now; the two share their tables.
 
@@ -218,7 +217,7 @@ def adapt(original: Any, engine: type[Engine]) -> LeantokTokenizer:
         raise ValueError("it is not a transformers tokenizer with a tokenizer.json")
     backend = Backend.copy_of(original.backend_tokenizer, engine)
     adapter = _blank(type(original))
-    vars(adapter).update(_settings_of(original), _backend=backend, backend=engine.name)
+    adapter.__dict__.update(_settings_of(original), _backend=backend, backend=engine.name)
     return adapter
 
 
@@ -230,7 +229,7 @@ def _settings_of(tokenizer: TokenizersBackend) -> dict[str, Any]:
     )
 
 
-def _blank(origin: type[TokenizersBackend]) -> LeantokTokenizer:
+def _blank(origin: Any) -> LeantokTokenizer:
     return object.__new__(_adapter_class(origin))
 
 

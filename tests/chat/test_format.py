@@ -91,6 +91,11 @@ def test_no_control_id_comes_from_users_text(make_tokenizer, style, text):
         assert oracle.decode(ids) == render_prompt(text, text, mode) + render_target(text, text, mode)
 
 
+def test_padding_with_an_ordinary_character_leaves_it_usable():
+    tokenizer = prepared(in_transformers("byte_level", pad_token="!"))
+    assert tokenizer.decode(encode_example(tokenizer, "", "hi!", "", "yes!", "non_thinking")[0]).count("!") == 2
+
+
 def test_control_tokens_that_are_not_special_stay_text_too():
     tokenizer = in_transformers("byte_level")
     tokenizer.add_tokens(["<think>", "</think>", "<|im_start|>", "<|im_end|>"])

@@ -84,6 +84,19 @@ def test_offloaded_weights_are_refused(prepared):
         leantok_train.finalize_model_embeddings(model, *prepared)
 
 
+def test_sharded_weights_are_refused(prepared):
+    from torch.distributed.fsdp import fully_shard
+
+    store = pytest.importorskip("torch.testing._internal.distributed.fake_pg").FakeStore()
+    torch.distributed.init_process_group("fake", store=store, rank=0, world_size=2)
+    try:
+        model = fully_shard(make_model("ours", 601), mesh=torch.distributed.init_device_mesh("cpu", (2,)))
+        with pytest.raises(RuntimeError, match="are sharded"):
+            leantok_train.finalize_model_embeddings(model, *prepared)
+    finally:
+        torch.distributed.destroy_process_group()
+
+
 def test_gpt2_writes_what_it_wrote_before():
     tokenizer, model = hub.own_tokenizer(hub.GPT2), hub.from_hub("AutoModelForCausalLM", hub.GPT2)
     ids = torch.tensor([tokenizer.encode("The capital of Thailand is")])
