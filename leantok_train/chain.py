@@ -125,6 +125,11 @@ class Chain:
         return [link for link in self.links if link.kind == "checkpoint"]
 
     @property
+    def step(self) -> int:
+        """The step of the last checkpoint, or 0."""
+        return self.checkpoints[-1].facts["step"] if self.checkpoints else 0
+
+    @property
     def log(self) -> list[dict[str, Any]]:
         """The record of every step up to the last checkpoint."""
         return [record for link in self.checkpoints for record in link.facts["log"]]

@@ -62,14 +62,15 @@ def train(
     if portable:
         environment.pin_instructions()
     settings = json.loads(json.dumps({**settings, "portable": portable}))  # as a replay will read them
+    steps = settings["train"]["steps"]
+    last = min(stop_at or steps, steps)
     with Workers(threads, device) as workers:
         if workers.leads:
             _prepare(Chain(out), kind, sources, settings, resume)
         chain = workers.after_leader(lambda: Chain(out))
-        last = min(stop_at or settings["train"]["steps"], settings["train"]["steps"])
-        if not chain.checkpoints or chain.checkpoints[-1].facts["step"] < last:
+        if chain.step < last:
             _advance(chain, kind, settings, workers, last)
-        if workers.leads and not chain.finished and chain.checkpoints[-1].facts["step"] == settings["train"]["steps"]:
+        if workers.leads and not chain.finished and chain.step == steps:
             _finish(chain)
         return workers.after_leader(lambda: _result(Chain(out)))
 
@@ -87,10 +88,12 @@ def _prepare(
     chain: Chain, kind: str, sources: Mapping[str, StrPath | leantok.Tokenizer], settings: dict[str, Any], resume: bool
 ) -> None:
     """Leave a chain that ends in the sources, in the plan, or in the last link that training can go on from."""
-    if not resume and (chain.plan or chain.damage or (chain.folder / "model.safetensors").exists()):
+    if not resume and (chain.checkpoints or chain.damage or (chain.folder / "model.safetensors").exists()):
         raise FileExistsError(f"{chain.folder} already holds a model; pass --resume, or choose another folder")
     if chain.damage and not chain.plan:
         raise ValueError(f"cannot resume: {chain.damage}")
+    if chain.plan and not resume:  # an attempt that failed before its first checkpoint
+        chain.truncate(len(chain.links) - 1)
     with TemporaryDirectory() as scratch:
         paths = {role: _as_file(source, Path(scratch)) for role, source in sources.items()}
         if chain.plan:
@@ -153,20 +156,23 @@ def _advance(chain: Chain, kind: str, settings: dict[str, Any], workers: Workers
     plan = chain.plan or chain.append(kind, inputs, {}, settings, trainer.facts)
     size = sum(parameter.numel() for parameter in trainer.parameters.values())
     log.info("training %s parameters from step %d to %d", f"{size:,}", trainer.steps_done, last)
-    records: list[Record] = []
-    with (
-        progress_bar("training", last, "step", trainer.steps_done) as advance,
-        open(_write_log(chain), "ab", buffering=0) as log_file,
-    ):
-        while trainer.steps_done < last:
+    _write_log(chain)  # without the steps that an interruption lost
+    while trainer.steps_done < last:
+        records = _steps_to_checkpoint(trainer, last, chain.folder / "log.jsonl")
+        save_checkpoint(chain, plan, trainer, records)
+        losses = (f"{name} {value:.3f}" for name, value in records[-1].items() if name.endswith("loss"))
+        log.info("step %d: %s", trainer.steps_done, ", ".join(losses).replace("_", " "))
+
+
+def _steps_to_checkpoint(trainer: Trainer, last: int, log_path: Path) -> list[Record]:
+    records = []
+    with progress_bar("training", last, "step", trainer.steps_done) as advance, open(log_path, "ab", 0) as log_file:
+        while True:
             records.append(trainer.step())
             log_file.write(log_line(records[-1]))
             advance(1)
             if trainer.at_checkpoint or trainer.steps_done == last:
-                save_checkpoint(chain, plan, trainer, records)
-                losses = (f"{name} {records[-1][name]:.3f}" for name in records[-1] if name.endswith("loss"))
-                log.info("step %d: %s", trainer.steps_done, ", ".join(losses).replace("_", " "))
-                records = []
+                return records
 
 
 def _resume(chain: Chain, trainer: Trainer) -> None:
@@ -184,17 +190,21 @@ def _write_log(chain: Chain) -> Path:
 
 
 def _finish(chain: Chain) -> None:
-    plan, weights = chain.plan, chain.checkpoints[-1].outputs["model"]
+    weights = chain.checkpoints[-1].outputs["model"]
     outputs = {
         "log": _write_log(chain),
-        "plot": plot_losses(chain.log, plan.facts.get("unigram_entropy") if plan else None, chain.folder / "loss.png"),
+        "plot": plot_losses(chain.log, _entropy(chain), chain.folder / "loss.png"),
         "model": copy_file(chain.locate(weights), chain.folder / "model.safetensors"),
     }
     chain.append("model", {"model": weights}, outputs, {})
 
 
+def _entropy(chain: Chain) -> float | None:
+    return chain.plan.facts.get("unigram_entropy") if chain.plan else None
+
+
 def _result(chain: Chain) -> Result:
-    latest, plan = chain.checkpoints[-1], chain.plan
+    latest = chain.checkpoints[-1]
     record = latest.facts["log"][-1]
     return Result(
         folder=chain.folder,
@@ -203,7 +213,7 @@ def _result(chain: Chain) -> Result:
         loss=record["loss"],
         validation_loss=record.get("validation_loss"),
         bits_per_byte=record.get("bits_per_byte"),
-        unigram_entropy=plan.facts.get("unigram_entropy") if plan else None,
+        unigram_entropy=_entropy(chain),
         sha256=latest.outputs["model"].digest.sha256,
         head=chain.links[-1].sha256,
     )

@@ -77,7 +77,7 @@ def verify(
     if chain.finished:
         message += f"\nmodel.safetensors has sha256 {chain.links[-1].outputs['model'].digest.sha256}"
     else:
-        message += f"\nthe run is unfinished, at step {len(chain.log)}"
+        message += f"\nthe run is unfinished, at step {chain.step}"
     if not replay:
         return Verdict(HOLDS, message)
     verdict = require("leantok_train.replay", "train").replay(chain, replay, files.found, threads, device)

@@ -59,8 +59,11 @@ class Workers:
             self._exit = stack.pop_all()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self._exit.close()
+        # torch reports a failed allocation as a RuntimeError, which on a CPU has no class of its own.
+        if isinstance(error, torch.OutOfMemoryError) or (type(error) is RuntimeError and "CPUAllocator" in str(error)):
+            raise MemoryError("out of memory; choose a smaller model, micro_batch_size or number of threads") from error
 
     def after_leader(self, read: Callable[[], Answer]) -> Answer:
         """What `read` finds in every process once the leader has stopped writing, and before it writes again."""

@@ -71,10 +71,8 @@ def test_the_defaults_shrink_to_a_tiny_corpus(tmp_path):
 
 
 def dump_of(lines):
-    pages = (
-        f"<page><title>Page {i}</title><ns>0</ns><id>{i + 1}</id><revision><text>{{{{stub}}}}{line}</text></revision></page>"
-        for i, line in enumerate(lines)
-    )
+    page = "<page><title>Page {0}</title><ns>0</ns><id>{0}</id><revision><text>{1}</text></revision></page>"
+    pages = (page.format(number, "{{stub}}" + line) for number, line in enumerate(lines, 1))
     return f"<mediawiki>{''.join(pages)}</mediawiki>".encode()
 
 

@@ -80,7 +80,7 @@ def test_stopping_at_step_7_and_resuming_gives_the_unbroken_run(corpus, fitted, 
 
 
 def test_a_crash_before_any_rename_is_resumed_to_the_same_bits(corpus, tmp_path, monkeypatch):
-    config = TINY | {"steps": 2, "checkpoint_every": 1}
+    config = TINY | {"steps": 2, "checkpoint_every": 1, "batch_size": 1}
     unbroken, rename = fit(*corpus, tmp_path / "unbroken", config=config), os.replace
     for crash_at in itertools.count():
         calls, run = itertools.count(), tmp_path / str(crash_at)
@@ -171,6 +171,14 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_checkpoint(c
         fit(*corpus, tmp_path, config=TINY)
     assert "unfinished, at step 8" in verify(tmp_path).message
     assert fit(*corpus, tmp_path, resume=True).sha256 == fitted.sha256
+
+
+def test_a_run_that_failed_before_its_first_checkpoint_can_be_started_again(corpus, fitted, tmp_path):
+    with pytest.raises(MemoryError, match="smaller model"):
+        fit(*corpus, tmp_path, config=TINY, intermediate_size=2**50)
+    with pytest.raises(ValueError, match="training stopped"):
+        fit(*corpus, tmp_path, config=TINY, learning_rate=1e30)
+    assert fit(*corpus, tmp_path, config=TINY).sha256 == fitted.sha256
 
 
 def test_global_generators_are_neither_read_nor_changed(corpus, fitted, tmp_path):
