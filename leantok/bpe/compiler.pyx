@@ -4,8 +4,7 @@ A token is built by the same merges wherever it stands, so of all the merges tha
 own encoding can ever happen. The compiler encodes each token to find that merge, and drops the others.
 """
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from leantok._native.bits cimport hash_bytes, mix
 from leantok._native.buffer cimport reserve
@@ -13,10 +12,11 @@ from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport read_utf8
 from leantok.bpe.heap cimport Heap, Merge, merge_by_heap, release_heap
 from leantok.bpe.model cimport (
-    ABSENT, BYTE, FILTER_SIZE, MAX_PROBES, NOTHING, SYMBOL_BITS, TEXT, WHOLE, Pairs, Tokens, filter_bit, find_token,
-    pair_slot, set_bit, token_size,
+    ABSENT, BYTE, FILTER_SIZE, MAX_PROBES, NOTHING, TEXT, WHOLE, Pairs, Tokens, filter_bit, find_token,
+    set_bit, token_size,
 )
 from leantok.bpe.characters cimport tabulate_bytes, tabulate_characters
+from leantok.bpe.pairs cimport bits_for, hash_pairs, words
 
 from leantok.bpe.steps import MAX_ID
 
@@ -57,17 +57,6 @@ cdef Merge by_list(const void* context, uint32_t left, uint32_t right, int32_t _
     cdef const Rules* rules = <const Rules*>context
     cdef uint32_t found = rules.index[listed_slot(rules, left, right)]
     return Merge(found - 1, rules.listed[found - 1].product) if found else Merge(NOTHING, NOTHING)
-
-
-cdef inline uint32_t* words(bytearray section) noexcept:
-    return <uint32_t*><char*>section
-
-
-cdef int bits_for(size_t count) noexcept:
-    cdef int bits = 3
-    while <size_t>1 << bits < count:
-        bits += 1
-    return bits
 
 
 def compile_vocabulary(list tokens, bytearray kinds, merges, bint by_character=False, int missing=0, int unknown=0):
@@ -230,14 +219,14 @@ cdef class Compiler:
                 set_bit(joined, edge[2 * parts[2 * symbol] + 1] << 8 | edge[2 * parts[2 * symbol + 1]])
 
         cdef Pairs pairs
-        pilots, slots = hash_pairs(parts, count, &pairs)
+        buckets, slots = hash_pairs(parts, count, &pairs)
         if self.by_character:
             self.sections.update(tabulate_characters(&self.tokens, words(self.ids), parts, count))
         else:
             self.sections.update(tabulate_bytes(&pairs, parts, edge, count))
         numbers = bytearray().join([n.to_bytes(8, "little") for n in (<object>pairs.multiplier, missing, unknown)])
         self.sections.update(
-            symbol_ids=self.ids, symbol_parts=self.parts, symbol_sizes=sizes, pair_pilots=pilots, pair_slots=slots,
+            symbol_ids=self.ids, symbol_parts=self.parts, symbol_sizes=sizes, pair_buckets=buckets, pair_slots=slots,
             whole_filter=self.whole_filter(), joined_bytes=joined, numbers=numbers,
         )
         return self.sections
@@ -249,63 +238,3 @@ cdef class Compiler:
             if self.tokens.kinds[token] == WHOLE:
                 set_bit(bits, filter_bit(hash_bytes(self.text(token), token_size(&self.tokens, token))))
         return bits if any(bits) else bytearray()
-
-
-cdef tuple hash_pairs(const uint32_t* parts, uint32_t count, Pairs* pairs):
-    """Fill `pairs` for the symbols that have parts, and return the two sections that it points into."""
-    cdef int attempt, bits
-    cdef bytearray pilots, slots
-    for attempt in range(8):
-        bits = bits_for(count + count // 8) + attempt // 4
-        pilots, slots = bytearray(2 << bits - 2), bytearray(b"\xff") * (8 << bits)
-        pairs[0] = Pairs(
-            <uint16_t*><char*>pilots, <uint64_t*><char*>slots, 0x9E3779B97F4A7C15ULL * (2 * attempt + 1),
-            64 - (bits - 2), 64 - bits,
-        )
-        if place_buckets(parts, count, pairs, len(pilots) // 2):
-            return pilots, slots
-    raise ValueError("the merges could not be hashed")
-
-
-cdef inline uint64_t pair_of(const uint32_t* parts, uint32_t symbol) noexcept:
-    return <uint64_t>parts[2 * symbol] << SYMBOL_BITS | parts[2 * symbol + 1]
-
-
-cdef bint place_buckets(const uint32_t* parts, uint32_t count, Pairs* pairs, uint32_t buckets) except -1:
-    """Give each bucket a pilot, the fullest first, while the table still has room for them."""
-    cdef bytearray heads = bytearray(4 * buckets), sizes = bytearray(4 * buckets), links = bytearray(4 * count)
-    cdef uint32_t symbol, bucket, size = 0
-    for symbol in range(256, count):
-        if parts[2 * symbol] != NOTHING:
-            bucket = pair_of(parts, symbol) * pairs.multiplier >> pairs.bucket_shift
-            words(links)[symbol], words(heads)[bucket] = words(heads)[bucket], symbol
-            words(sizes)[bucket] += 1
-            size = max(size, words(sizes)[bucket])
-    if size > 64:
-        return False
-    while size:
-        for bucket in range(buckets):
-            if words(sizes)[bucket] == size and not place(parts, words(links), words(heads)[bucket], bucket, pairs):
-                return False
-        size -= 1
-    return True
-
-
-cdef bint place(const uint32_t* parts, const uint32_t* links, uint32_t head, uint32_t bucket, Pairs* pairs) noexcept:
-    cdef uint64_t* slots = <uint64_t*>pairs.slots
-    cdef size_t taken[64]
-    cdef uint32_t pilot, symbol, i, placed
-    for pilot in range(1 << 16):
-        symbol, placed = head, 0
-        while symbol:
-            taken[placed] = pair_slot(pairs, pair_of(parts, symbol) * pairs.multiplier, pilot)
-            if ~slots[taken[placed]]:
-                break
-            slots[taken[placed]] = pair_of(parts, symbol) << SYMBOL_BITS | symbol
-            symbol, placed = links[symbol], placed + 1
-        if not symbol:
-            (<uint16_t*>pairs.pilots)[bucket] = pilot
-            return True
-        for i in range(placed):
-            memset(slots + taken[i], 0xFF, sizeof(uint64_t))
-    return False

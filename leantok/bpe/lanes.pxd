@@ -6,6 +6,7 @@ from leantok.bpe.model cimport Model
 cdef enum:
     LANES = 48      # that merge side by side; together they fit the first-level cache
     POSITIONS = 64  # of a lane: a bit of `alive` for each. The first and the last hold no symbol
+    QUESTIONS = 256
 
 
 cdef struct Piece:  # a chunk, and its encoding so far
@@ -17,7 +18,6 @@ cdef struct Piece:  # a chunk, and its encoding so far
 
 
 cdef struct Lane:  # a window of a piece, part way through merging
-    uint32_t keys[POSITIONS]     # for each position, the merge with the next symbol, then the position
     uint32_t symbols[POSITIONS]
     uint64_t alive
     Piece* piece
@@ -25,8 +25,16 @@ cdef struct Lane:  # a window of a piece, part way through merging
     Py_ssize_t stop              # where the window ends in the text
 
 
+cdef struct Question:  # do these two symbols merge?
+    uint64_t pair
+    uint32_t key   # where the answer goes: an index into `Merger.keys`
+    uint32_t slot
+
+
 cdef struct Merger:  # one thread's scratch space; starts zeroed, and its owner calls release_heap
+    uint32_t keys[LANES * POSITIONS]  # for each position of each lane: the merge with the next symbol, and the position
     Lane lanes[LANES]
+    Question questions[QUESTIONS]
     Heap heap
 
 

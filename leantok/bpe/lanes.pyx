@@ -8,15 +8,18 @@ neighbours are the encoding of theirs. So a window starts a few tokens back, and
 before, the two encodings join. If not, wider windows go through the heap.
 """
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint16_t
 from libc.string cimport memcpy
 
-from leantok._native.bits cimport leading_zeros, trailing_zeros
+from leantok._native.bits cimport leading_zeros, prefetch, trailing_zeros
 from leantok._native.buffer cimport reserve
 from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport is_continuation, read_utf8
 from leantok.bpe.heap cimport Merge, merge_by_heap
-from leantok.bpe.model cimport BLOCK_BITS, BYTE_SET_SIZE, NOTHING, Character, Pairs, has_bit, merged
+from leantok.bpe.model cimport (
+    BLOCK_BITS, BYTE_SET_SIZE, NOTHING, SYMBOL_BITS, Bucket, Character, Pairs, has_bit, member_bits, merged, pair_of,
+    pair_slot, slot_symbol,
+)
 
 cdef extern from "lanes.h" nogil:
     uint32_t smallest "leantok_smallest"(const uint32_t* keys, int count)
@@ -97,12 +100,41 @@ cdef inline Py_ssize_t step_back(const Model* model, const Piece* piece, Py_ssiz
     return start
 
 
-cdef inline uint32_t key(const Pairs* pairs, uint32_t left, uint32_t right, uint32_t position) noexcept nogil:
-    return KEY_BASE | merged(pairs, left, right) << POSITION_BITS | position
+cdef void answer(const Pairs* table, Merger* merger, size_t count) noexcept nogil:
+    """Set the key of each question whose pair merges. Short loops keep many loads from memory under way at once."""
+    cdef Pairs pairs = table[0]  # a copy that no store can alias, so it stays in registers
+    cdef Question* questions = merger.questions
+    cdef uint16_t likely[QUESTIONS]
+    cdef uint8_t passes[QUESTIONS]
+    cdef size_t i, left = 0
+    cdef uint64_t hashed
+    cdef const Bucket* bucket
+    cdef Question* question
+    for i in range(count):
+        hashed = questions[i].pair * pairs.multiplier
+        bucket = pairs.buckets + (hashed >> pairs.bucket_shift)
+        questions[i].slot = pair_slot(&pairs, hashed, bucket.pilot)
+        passes[i] = not member_bits(hashed) & ~bucket.members
+    for i in range(count):
+        likely[left] = i
+        left += passes[i]
+    for i in range(left):
+        prefetch(pairs.slots + questions[likely[i]].slot)
+    for i in range(left):
+        question = questions + likely[i]
+        merger.keys[question.key] = (
+            KEY_BASE | slot_symbol(pairs.slots[question.slot], question.pair) << POSITION_BITS | question.key % POSITIONS
+        )
 
 
-cdef inline Py_ssize_t load(const Model* model, const Pairs* pairs, Lane* lane, Piece* piece) noexcept nogil:
-    """Put the next window of `piece` in `lane`, and return its number of symbols."""
+cdef inline void ask(Question* question, uint32_t left, uint32_t right, size_t key) noexcept nogil:
+    question.pair, question.key = pair_of(left, right), key
+
+
+cdef inline Py_ssize_t load(const Model* model, Merger* merger, size_t number, Piece* piece,
+                            Question* questions) noexcept nogil:
+    """Put the next window of `piece` in a lane, ask about its pairs, and return its number of symbols."""
+    cdef Lane* lane = merger.lanes + number
     lane.piece, lane.kept, lane.stop = piece, 0, 0
     if piece.count > OVERLAP:
         lane.kept = piece.count - OVERLAP
@@ -111,46 +143,50 @@ cdef inline Py_ssize_t load(const Model* model, const Pairs* pairs, Lane* lane, 
     lane.symbols[0] = lane.symbols[POSITIONS - 1] = NOTHING
     lane.alive = (<uint64_t>2 << count) - 2
     for i in range(POSITIONS):
-        lane.keys[i] = NO_KEY
+        merger.keys[number * POSITIONS + i] = NO_KEY
     for i in range(1, count):
-        lane.keys[i] = key(pairs, lane.symbols[i], lane.symbols[i + 1], i)
+        ask(questions + i - 1, lane.symbols[i], lane.symbols[i + 1], number * POSITIONS + i)
     return count
 
 
-cdef inline bint merge_once(const Pairs* pairs, Lane* lane, int width) noexcept nogil:
-    """Make the lane's first merge, if it has one."""
-    cdef uint32_t best = smallest(lane.keys, width)
-    if best >= NO_KEY:
-        return False
-    cdef uint32_t at = best & (POSITIONS - 1), symbol = (best - KEY_BASE) >> POSITION_BITS
+cdef inline void merge(Merger* merger, size_t number, uint32_t best, Question* questions) noexcept nogil:
+    """Make the merge whose key is `best`, and ask about the two new pairs."""
+    cdef Lane* lane = merger.lanes + number
+    cdef uint32_t* keys = merger.keys + number * POSITIONS
+    cdef uint32_t at = best % POSITIONS, symbol = (best - KEY_BASE) >> POSITION_BITS
     cdef uint64_t last = <uint64_t>1 << POSITIONS - 1, below = (<uint64_t>1 << at) - 1
     cdef uint64_t above = lane.alive & ~below << 1
     cdef uint32_t right = trailing_zeros(above | last)
     above &= above - 1
     below &= lane.alive
     cdef uint32_t after = trailing_zeros(above | last), before = 63 ^ leading_zeros(below | 1)
+    ask(questions, lane.symbols[before], symbol, number * POSITIONS + before)
+    ask(questions + 1, symbol, lane.symbols[after], number * POSITIONS + at)
     lane.alive = below | <uint64_t>1 << at | above
     lane.symbols[at] = symbol
-    lane.keys[right] = NO_KEY
-    lane.keys[before] = key(pairs, lane.symbols[before], symbol, before)
-    lane.keys[at] = key(pairs, symbol, lane.symbols[after], at)
-    return True
+    keys[before] = keys[at] = keys[right] = NO_KEY
 
 
-cdef inline void run_rounds(const Pairs* pairs, Lane** active, int count, int width) noexcept nogil:
-    cdef int _round, i, left
-    cdef Lane* lane
+cdef inline void run_rounds(const Pairs* pairs, Merger* merger, uint8_t* active, size_t count, int width) noexcept nogil:
+    cdef uint32_t bests[LANES]
+    cdef size_t i, left
+    cdef int _round
     for _round in range(width):  # enough for any table but a damaged one
+        for i in range(count):
+            bests[i] = smallest(merger.keys + active[i] * POSITIONS, width)
         left = 0
         for i in range(count):
-            lane = active[left] = active[i]
-            left += merge_once(pairs, lane, width)
+            active[left], bests[left] = active[i], bests[i]
+            left += bests[i] < NO_KEY
         count = left
         if not count:
             break
+        for i in range(count):
+            merge(merger, active[i], bests[i], merger.questions + 2 * i)
+        answer(pairs, merger, 2 * count)
 
 
-cdef inline bint unload(Lane* lane) noexcept nogil:
+cdef inline bint unload(const Model* model, Lane* lane) noexcept nogil:
     """Join the window to its piece, unless it is no longer than the last or disagrees with it."""
     cdef Piece* piece = lane.piece
     cdef uint64_t alive = lane.alive
@@ -160,6 +196,7 @@ cdef inline bint unload(Lane* lane) noexcept nogil:
     alive &= ~(<uint64_t>1)
     while alive:
         out[0] = lane.symbols[trailing_zeros(alive)]
+        prefetch(model.ids + out[0] % (1 << SYMBOL_BITS))
         out += 1
         alive &= alive - 1
     piece.count, piece.done = out - piece.symbols, lane.stop
@@ -168,30 +205,32 @@ cdef inline bint unload(Lane* lane) noexcept nogil:
 
 cdef int merge_pieces(const Model* model, Merger* merger, Piece* pieces, Py_ssize_t count) except -1 nogil:
     """Encode each piece to its end. None is empty, and each has `count` and `done` at 0."""
-    cdef Pairs pairs = model.pairs  # a copy that no store can alias, so it stays in registers
     cdef Piece* loading[LANES]
-    cdef Lane* narrow[LANES]
-    cdef Lane* wide[LANES]
+    cdef uint8_t narrow[LANES]
+    cdef uint8_t wide[LANES]
     cdef Lane* lane
-    cdef Py_ssize_t taken = 0, windows = 0
+    cdef Py_ssize_t size, asked, taken = 0, windows = 0
     cdef int i, used, narrow_count, wide_count, carried = 0
-    cdef bint is_narrow
     while carried or taken < count:
         used = carried + min(<Py_ssize_t>(LANES - carried), count - taken)
         for i in range(carried, used):
             loading[i] = pieces + taken
             taken += 1
-        narrow_count = wide_count = carried = 0
+        narrow_count = wide_count = carried = asked = 0
         for i in range(used):
-            lane = narrow[narrow_count] = wide[wide_count] = merger.lanes + i
-            is_narrow = load(model, &pairs, lane, loading[i]) <= NARROW
-            narrow_count += is_narrow
-            wide_count += not is_narrow
-        run_rounds(&pairs, narrow, narrow_count, NARROW)
-        run_rounds(&pairs, wide, wide_count, POSITIONS)
+            size = load(model, merger, i, loading[i], merger.questions + asked)
+            narrow[narrow_count] = wide[wide_count] = i
+            narrow_count += size <= NARROW
+            wide_count += size > NARROW
+            asked += size - 1
+            if asked > QUESTIONS - POSITIONS or i == used - 1:
+                answer(&model.pairs, merger, asked)
+                asked = 0
+        run_rounds(&model.pairs, merger, narrow, narrow_count, NARROW)
+        run_rounds(&model.pairs, merger, wide, wide_count, POSITIONS)
         for i in range(used):
             lane = merger.lanes + i
-            if not unload(lane):
+            if not unload(model, lane):
                 widen(model, &merger.heap, lane.piece)
             loading[carried] = lane.piece
             carried += lane.piece.done < lane.piece.size

@@ -44,9 +44,14 @@ cdef struct Tokens:
     uint32_t index_mask
 
 
+cdef struct Bucket:
+    uint16_t pilot    # the number that sends the bucket's pairs to slots of their own
+    uint16_t members  # two bits for each of them: most pairs that don't merge are known here, with no slot read
+
+
 cdef struct Pairs:  # a perfect hash table, so that a lookup is two loads and no branch
-    const uint16_t* pilots  # for each bucket, the number that sends its pairs to slots of their own
-    const uint64_t* slots   # left << 42 | right << 21 | merged
+    const Bucket* buckets
+    const uint64_t* slots  # left << 42 | right << 21 | merged
     uint64_t multiplier
     int bucket_shift
     int slot_shift
@@ -88,16 +93,27 @@ cdef inline size_t filter_bit(uint64_t hashed) noexcept nogil:
     return hashed >> 48
 
 
+cdef inline uint64_t pair_of(uint64_t left, uint64_t right) noexcept nogil:
+    return left << SYMBOL_BITS | right
+
+
+cdef inline uint32_t member_bits(uint64_t hashed) noexcept nogil:
+    return 1U << (hashed >> 36 & 15) | 1U << (hashed >> 40 & 15)
+
+
 cdef inline size_t pair_slot(const Pairs* pairs, uint64_t hashed, uint64_t pilot) noexcept nogil:
     return (hashed ^ pilot) * pairs.multiplier >> pairs.slot_shift
 
 
-cdef inline uint32_t merged(const Pairs* pairs, uint64_t left, uint64_t right) noexcept nogil:
-    """The symbol that `left` and `right` merge into, or NOTHING."""
-    cdef uint64_t pair = left << SYMBOL_BITS | right
-    cdef uint64_t hashed = pair * pairs.multiplier
-    cdef uint64_t slot = pairs.slots[pair_slot(pairs, hashed, pairs.pilots[hashed >> pairs.bucket_shift])]
+cdef inline uint32_t slot_symbol(uint64_t slot, uint64_t pair) noexcept nogil:
+    """The symbol in a slot, or NOTHING if the slot is another pair's."""
     return min(slot ^ pair << SYMBOL_BITS, <uint64_t>NOTHING)
+
+
+cdef inline uint32_t merged(const Pairs* pairs, uint32_t left, uint32_t right) noexcept nogil:
+    """The symbol that `left` and `right` merge into, or NOTHING."""
+    cdef uint64_t pair = pair_of(left, right), hashed = pair * pairs.multiplier
+    return slot_symbol(pairs.slots[pair_slot(pairs, hashed, pairs.buckets[hashed >> pairs.bucket_shift].pilot)], pair)
 
 
 cdef inline size_t token_size(const Tokens* tokens, uint32_t token) noexcept nogil:

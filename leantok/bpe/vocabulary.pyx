@@ -10,8 +10,8 @@ from leantok._native.bits cimport trailing_zeros
 from leantok._native.buffer cimport Buffer, allocate_zeroed, append, free, release
 from leantok.bpe cimport model as layout
 from leantok.bpe.model cimport (
-    ABSENT, BLOCK_BITS, BLOCKS, BYTE_SET_SIZE, FILTER_SIZE, FUSED_UNKNOWN, NOTHING, Character, Kind, Missing, Tokens,
-    find_token, token_size,
+    ABSENT, BLOCK_BITS, BLOCKS, BYTE_SET_SIZE, FILTER_SIZE, FUSED_UNKNOWN, NOTHING, Bucket, Character, Kind, Missing,
+    Tokens, find_token, token_size,
 )
 
 cdef extern from "Python.h":
@@ -58,7 +58,7 @@ cdef class Vocabulary:
         self.require(count == other, "merges")
         model.symbol_count = count
 
-        model.pairs.pilots = <const uint16_t*>self.section("pair_pilots", 2, &count)
+        model.pairs.buckets = <const Bucket*>self.section("pair_buckets", sizeof(Bucket), &count)
         model.pairs.slots = <const uint64_t*>self.section("pair_slots", 8, &other)
         self.require(is_power_of_two(count) and is_power_of_two(other) and min(count, other) > 1, "pairs")
         model.pairs.bucket_shift, model.pairs.slot_shift = 64 - trailing_zeros(count), 64 - trailing_zeros(other)
