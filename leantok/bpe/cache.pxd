@@ -29,6 +29,8 @@ cdef class ChunkCache:
     cdef int itemsize                    # of an ID, in bytes
     cdef void* block                     # the allocation behind `entries`
     cdef Entry* entries                  # direct-mapped: a new chunk takes the place of the old
+    cdef size_t capacity
+    cdef size_t missed
     cdef Key keys[WINDOW]
     cdef Entry* places[WINDOW]
     cdef uint8_t found[(WINDOW + 1) * ID_BYTES]  # the IDs of the hits

@@ -10,14 +10,19 @@ from libc.string cimport memcpy, memset
 from leantok._native.bits cimport hash_bytes, load64, prefetch
 from leantok._native.buffer cimport allocate_zeroed, free, release, reserve
 from leantok.bpe.heap cimport release_heap
-from leantok.bpe.lanes cimport merge_pieces
+from leantok.bpe.lanes cimport merge_pieces, open_merger
 from leantok.bpe.model cimport (
     DROPPED, FUSED_UNKNOWN, NOTHING, REFUSED, WHOLE, filter_bit, find_token, has_bit,
 )
 from leantok.bpe.vocabulary cimport id_t
 
+cdef extern from "huge_pages.h" nogil:
+    void prefer_huge_pages "leantok_prefer_huge_pages"(void* start, size_t size)
+
 cdef enum:
-    ENTRY_BITS = 17
+    SMALL = 1 << 12  # entries, until a cache has missed that often
+    LARGE = 1 << 17
+    HUGE_PAGE = 1 << 21
     CACHE_LINE = 64
     MAX_KEY = 15
     COUNT_SHIFT = 60
@@ -49,11 +54,9 @@ cdef class ChunkCache:
         self.shrink(0)
 
     cdef int open(self, const Model* model, int itemsize) except -1:
-        """Start an empty cache. Its pages cost nothing until they are used."""
         self.model, self.itemsize = model, itemsize
-        self.block = allocate_zeroed((sizeof(Entry) << ENTRY_BITS) + CACHE_LINE, 1)
-        self.entries = <Entry*>((<size_t>self.block + CACHE_LINE) & ~<size_t>(CACHE_LINE - 1))
-        return 0
+        open_merger(&self.merger)
+        return start_table(self, SMALL, CACHE_LINE)
 
     cdef void shrink(self, size_t limit) noexcept nogil:
         """Give back the scratch space, if a long chunk has made it grow past `limit` bytes."""
@@ -65,14 +68,27 @@ cdef class ChunkCache:
     cdef int encode(self, const uint8_t* text, Py_ssize_t size, Py_ssize_t start,
                     const Py_ssize_t* ends, Py_ssize_t count, Buffer* out) except -1 nogil:
         """Append the IDs of the `count` chunks of `text[:size]` that follow `start`. None is empty."""
+        if self.missed > self.capacity == SMALL:
+            start_table(self, LARGE, HUGE_PAGE)
         make_keys(self, text, size, start, ends, count)
         cdef Py_ssize_t misses = copy_hits(self, count)
         reserve(out, (ends[count - 1] - start) * self.itemsize + ID_BYTES)
         if misses:
-            merge_misses(self, text, start, ends, misses)
+            self.missed += misses
+            merge_misses(self, text, size, start, ends, misses)
         if self.itemsize == 2:
             return interleave(self, misses, out, <uint16_t*>(out.data + out.size))
         return interleave(self, misses, out, <uint32_t*>(out.data + out.size))
+
+
+cdef int start_table(ChunkCache cache, size_t capacity, size_t alignment) except -1 nogil:
+    cdef void* block = allocate_zeroed(capacity * sizeof(Entry) + alignment, 1)
+    free(cache.block)
+    cache.block, cache.capacity = block, capacity
+    cache.entries = <Entry*>((<size_t>block + alignment) & ~(alignment - 1))
+    if alignment == HUGE_PAGE:
+        prefer_huge_pages(cache.entries, capacity * sizeof(Entry))
+    return 0
 
 
 cdef inline void make_keys(ChunkCache cache, const uint8_t* text, Py_ssize_t size, Py_ssize_t start,
@@ -82,7 +98,7 @@ cdef inline void make_keys(ChunkCache cache, const uint8_t* text, Py_ssize_t siz
     cdef Entry* entries = cache.entries
     cdef const uint8_t* chunk
     cdef const Shape* shape
-    cdef uint64_t low, high
+    cdef uint64_t low, high, mask = cache.capacity - 1
     memset(tail, 0, sizeof(tail))
     memcpy(tail, text + tail_start, size - tail_start)
     for i in range(count):
@@ -91,7 +107,7 @@ cdef inline void make_keys(ChunkCache cache, const uint8_t* text, Py_ssize_t siz
         low, high = load64(chunk) & shape.mask.low, load64(chunk + 8) & shape.mask.high | shape.tag
         cache.keys[i].low, cache.keys[i].high = low, high
         cache.places[i] = entries + (
-            (low * 0x9E3779B97F4A7C15ULL ^ high) * 0xD6E8FEB86659FD93ULL >> 64 - ENTRY_BITS
+            (low * 0x9E3779B97F4A7C15ULL ^ high) * 0xD6E8FEB86659FD93ULL >> 47 & mask
         )
         prefetch(cache.places[i])
         start = ends[i]
@@ -113,7 +129,7 @@ cdef inline Py_ssize_t copy_hits(ChunkCache cache, Py_ssize_t count) noexcept no
     return misses
 
 
-cdef inline int merge_misses(ChunkCache cache, const uint8_t* text, Py_ssize_t first,
+cdef inline int merge_misses(ChunkCache cache, const uint8_t* text, Py_ssize_t size, Py_ssize_t first,
                              const Py_ssize_t* ends, Py_ssize_t misses) except -1 nogil:
     reserve(&cache.symbols, (ends[cache.misses[misses - 1].chunk] - first + misses) * sizeof(uint32_t))
     cdef uint32_t* symbols = <uint32_t*>cache.symbols.data
@@ -121,7 +137,7 @@ cdef inline int merge_misses(ChunkCache cache, const uint8_t* text, Py_ssize_t f
     for i in range(misses):
         chunk = cache.misses[i].chunk
         start = ends[chunk - 1] if chunk else first
-        cache.pieces[i] = Piece(text + start, ends[chunk] - start, symbols, 0, 0)
+        cache.pieces[i] = Piece(text + start, ends[chunk] - start, text + size, symbols, 0, 0)
         symbols += ends[chunk] - start + 1
     return merge_pieces(cache.model, &cache.merger, cache.pieces, misses)
 
@@ -205,5 +221,6 @@ cdef int leave_out_missing(ChunkCache cache, Piece* piece) except -1 nogil:
             cache.filtered.data[size] = piece.text[i]
             size += 1
         after_missing = missing
-    piece[0] = Piece(<const uint8_t*>cache.filtered.data, size, piece.symbols, 0, 0)
+    cdef const uint8_t* text = <const uint8_t*>cache.filtered.data
+    piece[0] = Piece(text, size, text + size, piece.symbols, 0, 0)
     return merge_pieces(model, &cache.merger, piece, size > 0)

@@ -9,21 +9,26 @@ from libc.stdint cimport uint16_t
 from libc.string cimport memset
 
 from leantok._native.text cimport is_continuation, read_utf8, write_utf8
-from leantok.bpe.model cimport BLOCK_BITS, BLOCKS, BYTE_SET_SIZE, NOTHING, Character, merged, set_bit
+from leantok.bpe.model cimport (
+    BLOCK_BITS, BLOCKS, HAZARD_SHIFT, HAZARDS_SIZE, NOTHING, Character, has_bit, merged, set_bit,
+)
 
 cdef enum:
     LEFT = 0
     RIGHT = 1
-    MAX_HAZARDS = 1 << 16
+    BYTE_SET_SIZE = 32
+    ROWS = 256  # of hazards, on each side
+
+cdef bytes EVERY_BYTE = b"\xff" * BYTE_SET_SIZE, NO_BYTE = bytes(BYTE_SET_SIZE)
 
 
 cdef class Table:
     cdef bytearray blocks, characters
-    cdef dict hazards  # byte set: its index
+    cdef tuple rows  # for each side, {set of bytes: its row}
 
     def __cinit__(self):
         self.blocks, self.characters = bytearray(2 * BLOCKS), bytearray(sizeof(Character) << BLOCK_BITS)
-        self.hazards = {bytes(BYTE_SET_SIZE): 0}
+        self.rows = {EVERY_BYTE: 0, NO_BYTE: 1}, {EVERY_BYTE: 0, NO_BYTE: 1}  # so a zeroed character stays as bytes
 
     cdef int put(self, uint32_t code_point, Character character) except -1:
         cdef uint16_t* block = <uint16_t*><char*>self.blocks + (code_point >> BLOCK_BITS)
@@ -33,27 +38,31 @@ cdef class Table:
         (<Character*><char*>self.characters)[block[0] << BLOCK_BITS | code_point % (1 << BLOCK_BITS)] = character
         return 0
 
-    cdef uint32_t number(self, const uint8_t* hazard) except? 0:
-        return self.hazards.setdefault(hazard[:BYTE_SET_SIZE], len(self.hazards))
+    cdef uint32_t row(self, int side, const uint8_t* hazard) except? 0:
+        """The row of a set of bytes, in the top byte. When the rows run out, it is that of every byte."""
+        cdef dict rows = self.rows[side]
+        if len(rows) == ROWS:
+            return <uint32_t>rows.get(hazard[:BYTE_SET_SIZE], 0) << HAZARD_SHIFT
+        return <uint32_t>rows.setdefault(hazard[:BYTE_SET_SIZE], len(rows)) << HAZARD_SHIFT
 
     cdef dict sections(self):
-        cdef size_t count = 1
-        while count < <size_t>len(self.hazards):
-            count *= 2
-        hazards = bytearray().join(self.hazards).ljust(count * BYTE_SET_SIZE, b"\0")
+        cdef bytearray hazards = bytearray(2 * HAZARDS_SIZE)
+        cdef int side, row, byte
+        for side in range(2):
+            for hazard, row in self.rows[side].items():
+                for byte in range(256):
+                    hazards[side * HAZARDS_SIZE + (row << 8 | byte)] = has_bit(<bytes>hazard, byte)
         return {"char_blocks": self.blocks, "characters": self.characters, "char_hazards": hazards}
 
 
 cdef dict tabulate_characters(const Tokens* tokens, const uint32_t* ids, const uint32_t* parts, uint32_t count):
     """For a vocabulary that starts from characters: each is its own symbol, wherever it stands."""
     cdef Table table = Table()
-    cdef Character character = Character(0, 0, 1, 0, 0)
     cdef uint32_t symbol, code_point
     for symbol in range(256, count):
         if parts[2 * symbol] == NOTHING:
             read_utf8(tokens.data + tokens.starts[ids[symbol]], &code_point)
-            character.first = symbol
-            table.put(code_point, character)
+            table.put(code_point, Character(table.row(LEFT, NO_BYTE) | symbol, table.row(RIGHT, NO_BYTE)))
     return table.sections()
 
 
@@ -96,8 +105,9 @@ cdef dict tabulate_bytes(const Pairs* pairs, const uint32_t* parts, const uint8_
         memset(hazards, 0, sizeof(hazards))
         memset(&hazards[RIGHT][0x80 // 8], 0xFF, 0x40 // 8)  # a stray continuation byte, which the lists leave out
         character = merge_alone(pairs, &crossings, code_point, hazards)
-        if character.count and len(table.hazards) + 2 <= MAX_HAZARDS:
-            character.left_hazard, character.right_hazard = table.number(hazards[LEFT]), table.number(hazards[RIGHT])
+        if character.first:
+            character.first |= table.row(LEFT, hazards[LEFT])
+            character.second |= table.row(RIGHT, hazards[RIGHT])
             table.put(code_point, character)
     return table.sections()
 
@@ -110,7 +120,7 @@ cdef Character merge_alone(const Pairs* pairs, const Crossings* crossings, uint3
     cdef uint32_t back = merged(pairs, text[1], text[2]) if width == 3 else NOTHING
     cdef uint32_t first = min(front, back), whole = first
     if first == NOTHING:
-        return Character(0, 0, 0, 0, 0)
+        return Character(0, 0)
     cdef int near = LEFT if front <= back else RIGHT  # the side at which the first merge is made
     cdef uint32_t near_byte = text[0 if near == LEFT else width - 1], far_byte = text[width - 1 if near == LEFT else 0]
     if width == 3:
@@ -121,7 +131,7 @@ cdef Character merge_alone(const Pairs* pairs, const Crossings* crossings, uint3
     mark(hazards[near], crossings, first, near, last)
     mark(hazards[1 - near], crossings, far_byte, 1 - near, last)
     if whole == NOTHING:
-        return Character(first, far_byte, 2, 0, 0) if near == LEFT else Character(far_byte, first, 2, 0, 0)
+        return Character(first, far_byte) if near == LEFT else Character(far_byte, first)
     mark(hazards[LEFT], crossings, whole, LEFT, last)
     mark(hazards[RIGHT], crossings, whole, RIGHT, last)
-    return Character(whole, 0, 1, 0, 0)
+    return Character(whole, 0)

@@ -12,6 +12,7 @@ cdef enum:
 cdef struct Piece:  # a chunk, and its encoding so far
     const uint8_t* text
     Py_ssize_t size
+    const uint8_t* readable  # the end of the text that the chunk is part of
     uint32_t* symbols  # room for one for each byte, and one more
     Py_ssize_t count
     Py_ssize_t done    # `symbols[:count]` is the encoding of `text[:done]`
@@ -31,11 +32,12 @@ cdef struct Question:  # do these two symbols merge?
     uint32_t slot
 
 
-cdef struct Merger:  # one thread's scratch space; starts zeroed, and its owner calls release_heap
+cdef struct Merger:  # one thread's scratch space; its owner calls open_merger and release_heap
     uint32_t keys[LANES * POSITIONS]  # for each position of each lane: the merge with the next symbol, and the position
     Lane lanes[LANES]
     Question questions[QUESTIONS]
     Heap heap
 
 
+cdef void open_merger(Merger* merger) noexcept nogil
 cdef int merge_pieces(const Model* model, Merger* merger, Piece* pieces, Py_ssize_t count) except -1 nogil

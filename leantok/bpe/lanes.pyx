@@ -8,24 +8,23 @@ neighbours are the encoding of theirs. So a window starts a few tokens back, and
 before, the two encodings join. If not, wider windows go through the heap.
 """
 
-from libc.stdint cimport int32_t, uint16_t
+from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
 from leantok._native.bits cimport leading_zeros, prefetch, trailing_zeros
 from leantok._native.buffer cimport reserve
 from leantok._native.interrupt cimport check_interrupt
-from leantok._native.text cimport is_continuation, read_utf8
+from leantok.bpe.first_symbols cimport first_symbols
 from leantok.bpe.heap cimport Merge, merge_by_heap
 from leantok.bpe.model cimport (
-    BLOCK_BITS, BYTE_SET_SIZE, NOTHING, SYMBOL_BITS, Bucket, Character, Pairs, has_bit, member_bits, merged, pair_of,
-    pair_slot, slot_symbol,
+    NOTHING, SYMBOL_BITS, Pairs, bucket_of, member_bit, merged, pair_of, pair_slot, slot_symbol,
 )
 
 cdef extern from "lanes.h" nogil:
     uint32_t smallest "leantok_smallest"(const uint32_t* keys, int count)
 
 cdef enum:
-    NARROW = 16             # most lanes use no more positions than this
+    NARROW = 16             # positions; a lane that uses no more, or twice as many, searches no more
     POSITION_BITS = 6
     KEY_BASE = 1 << 28      # makes each key an ordinary float: see lanes.h
     NO_KEY = KEY_BASE | NOTHING << POSITION_BITS
@@ -33,61 +32,6 @@ cdef enum:
     HEAP_WINDOW = 1 << 10   # bytes, at first
     MAX_WINDOW = 1 << 30
     WINDOWS_PER_CHECK = 1 << 13
-
-
-cdef inline int character_at(const uint8_t* text, Py_ssize_t size, uint32_t* code_point) noexcept nogil:
-    """The length of the character of several bytes that begins `text`, or 0 if there is no valid one."""
-    if text[0] & 0xF0 == 0xE0:
-        if size < 3 or (text[1] | text[2] << 8) & 0xC0C0 != 0x8080:
-            return 0
-        code_point[0] = (text[0] & 0x0F) << 12 | (text[1] & 0x3F) << 6 | text[2] & 0x3F
-        return 3 if code_point[0] >= 0x800 else 0
-    cdef int i, width = 2 if text[0] < 0xE0 else 4
-    if not 0xC2 <= text[0] <= 0xF4 or size < width:
-        return 0
-    for i in range(1, width):
-        if not is_continuation(text[i]):
-            return 0
-    read_utf8(text, code_point)
-    return width if width == 2 or 0x10000 <= code_point[0] < 0x110000 else 0
-
-
-cdef inline Py_ssize_t spell(const Model* model, const Piece* piece, Py_ssize_t* position,
-                             uint32_t* symbols, Py_ssize_t room) noexcept nogil:
-    """Write the first symbols of whole characters from `position` on, move it past them, and return how many."""
-    cdef const uint8_t* text = piece.text
-    cdef Py_ssize_t i = position[0], size = piece.size, count = 0
-    cdef size_t hazard_mask = model.hazard_mask
-    cdef const Character* character
-    cdef uint32_t code_point = 0
-    cdef uint8_t before = 0, after
-    cdef int width, k
-    while i < size and count + 4 <= room:
-        width = character_at(text + i, size - i, &code_point) if text[i] >= 0x80 else 0
-        if not width:
-            before = symbols[count] = text[i]
-            count += 1
-            i += 1
-            continue
-        character = model.characters + (
-            <size_t>model.blocks[code_point >> BLOCK_BITS] << BLOCK_BITS | code_point & ((1 << BLOCK_BITS) - 1)
-        )
-        after = text[i + width] if i + width < size else 0
-        if (
-            (character.count - 1 >= 2)
-            | has_bit(model.hazards + (character.left_hazard & hazard_mask) * BYTE_SET_SIZE, before)
-            | has_bit(model.hazards + (character.right_hazard & hazard_mask) * BYTE_SET_SIZE, after)
-        ):
-            for k in range(width):
-                symbols[count + k] = text[i + k]
-            count += width
-        else:
-            symbols[count], symbols[count + 1] = character.first, character.second
-            count += character.count
-        i += width
-        before = text[i - 1]
-    position[0] = i
-    return count
 
 
 cdef inline Py_ssize_t step_back(const Model* model, const Piece* piece, Py_ssize_t* kept) noexcept nogil:
@@ -100,31 +44,36 @@ cdef inline Py_ssize_t step_back(const Model* model, const Piece* piece, Py_ssiz
     return start
 
 
+cdef Py_ssize_t spell(const Model* model, const Piece* piece, Py_ssize_t* position,
+                      uint32_t* symbols, Py_ssize_t room) noexcept nogil:
+    cdef const uint8_t* text = piece.text + position[0]
+    cdef Py_ssize_t count = first_symbols(model, &text, piece.text + piece.size, piece.readable, symbols, room)
+    position[0] = text - piece.text
+    return count
+
+
 cdef void answer(const Pairs* table, Merger* merger, size_t count) noexcept nogil:
     """Set the key of each question whose pair merges. Short loops keep many loads from memory under way at once."""
     cdef Pairs pairs = table[0]  # a copy that no store can alias, so it stays in registers
-    cdef Question* questions = merger.questions
-    cdef uint16_t likely[QUESTIONS]
-    cdef uint8_t passes[QUESTIONS]
+    cdef Question* likely[QUESTIONS]
+    cdef Question* question = merger.questions
     cdef size_t i, left = 0
     cdef uint64_t hashed
-    cdef const Bucket* bucket
-    cdef Question* question
-    for i in range(count):
-        hashed = questions[i].pair * pairs.multiplier
-        bucket = pairs.buckets + (hashed >> pairs.bucket_shift)
-        questions[i].slot = pair_slot(&pairs, hashed, bucket.pilot)
-        passes[i] = not member_bits(hashed) & ~bucket.members
-    for i in range(count):
-        likely[left] = i
-        left += passes[i]
+    cdef uint32_t symbol
+    while question < merger.questions + count:
+        hashed = question.pair * pairs.multiplier
+        likely[left] = question
+        left += pairs.buckets[bucket_of(&pairs, hashed)].members >> member_bit(hashed) & 1
+        question += 1
     for i in range(left):
-        prefetch(pairs.slots + questions[likely[i]].slot)
+        question = likely[i]
+        hashed = question.pair * pairs.multiplier
+        question.slot = pair_slot(&pairs, hashed, pairs.buckets[bucket_of(&pairs, hashed)].pilot)
+        prefetch(pairs.slots + question.slot)
     for i in range(left):
-        question = questions + likely[i]
-        merger.keys[question.key] = (
-            KEY_BASE | slot_symbol(pairs.slots[question.slot], question.pair) << POSITION_BITS | question.key % POSITIONS
-        )
+        question = likely[i]
+        symbol = slot_symbol(pairs.slots[question.slot], question.pair)
+        merger.keys[question.key] = KEY_BASE | symbol << POSITION_BITS | question.key % POSITIONS
 
 
 cdef inline void ask(Question* question, uint32_t left, uint32_t right, size_t key) noexcept nogil:
@@ -142,8 +91,6 @@ cdef inline Py_ssize_t load(const Model* model, Merger* merger, size_t number, P
     cdef Py_ssize_t i, count = spell(model, piece, &lane.stop, lane.symbols + 1, POSITIONS - 2)
     lane.symbols[0] = lane.symbols[POSITIONS - 1] = NOTHING
     lane.alive = (<uint64_t>2 << count) - 2
-    for i in range(POSITIONS):
-        merger.keys[number * POSITIONS + i] = NO_KEY
     for i in range(1, count):
         ask(questions + i - 1, lane.symbols[i], lane.symbols[i + 1], number * POSITIONS + i)
     return count
@@ -171,7 +118,7 @@ cdef inline void run_rounds(const Pairs* pairs, Merger* merger, uint8_t* active,
     cdef uint32_t bests[LANES]
     cdef size_t i, left
     cdef int _round
-    for _round in range(width):  # enough for any table but a damaged one
+    for _round in range(width):  # more than enough, unless the table is damaged
         for i in range(count):
             bests[i] = smallest(merger.keys + active[i] * POSITIONS, width)
         left = 0
@@ -180,10 +127,23 @@ cdef inline void run_rounds(const Pairs* pairs, Merger* merger, uint8_t* active,
             left += bests[i] < NO_KEY
         count = left
         if not count:
-            break
+            return
         for i in range(count):
             merge(merger, active[i], bests[i], merger.questions + 2 * i)
         answer(pairs, merger, 2 * count)
+    for i in range(count):
+        clear_keys(merger.keys + active[i] * POSITIONS, POSITIONS)
+
+
+cdef void clear_keys(uint32_t* keys, size_t count) noexcept nogil:
+    cdef size_t i
+    for i in range(count):
+        keys[i] = NO_KEY
+
+
+cdef void open_merger(Merger* merger) noexcept nogil:
+    """A lane is done when it has no key left, so the keys need clearing only this once."""
+    clear_keys(merger.keys, LANES * POSITIONS)
 
 
 cdef inline bint unload(const Model* model, Lane* lane) noexcept nogil:
@@ -206,28 +166,29 @@ cdef inline bint unload(const Model* model, Lane* lane) noexcept nogil:
 cdef int merge_pieces(const Model* model, Merger* merger, Piece* pieces, Py_ssize_t count) except -1 nogil:
     """Encode each piece to its end. None is empty, and each has `count` and `done` at 0."""
     cdef Piece* loading[LANES]
-    cdef uint8_t narrow[LANES]
-    cdef uint8_t wide[LANES]
+    cdef uint8_t active[3][LANES]  # the lanes, by width
+    cdef size_t counts[3]
     cdef Lane* lane
     cdef Py_ssize_t size, asked, taken = 0, windows = 0
-    cdef int i, used, narrow_count, wide_count, carried = 0
+    cdef int i, used, width, carried = 0
     while carried or taken < count:
         used = carried + min(<Py_ssize_t>(LANES - carried), count - taken)
         for i in range(carried, used):
             loading[i] = pieces + taken
             taken += 1
-        narrow_count = wide_count = carried = asked = 0
+        counts[0] = counts[1] = counts[2] = carried = asked = 0
         for i in range(used):
             size = load(model, merger, i, loading[i], merger.questions + asked)
-            narrow[narrow_count] = wide[wide_count] = i
-            narrow_count += size <= NARROW
-            wide_count += size > NARROW
+            width = (size > NARROW) + (size > 2 * NARROW)
+            active[width][counts[width]] = i
+            counts[width] += 1
             asked += size - 1
             if asked > QUESTIONS - POSITIONS or i == used - 1:
                 answer(&model.pairs, merger, asked)
                 asked = 0
-        run_rounds(&model.pairs, merger, narrow, narrow_count, NARROW)
-        run_rounds(&model.pairs, merger, wide, wide_count, POSITIONS)
+        run_rounds(&model.pairs, merger, active[0], counts[0], NARROW)
+        run_rounds(&model.pairs, merger, active[1], counts[1], 2 * NARROW)
+        run_rounds(&model.pairs, merger, active[2], counts[2], POSITIONS)
         for i in range(used):
             lane = merger.lanes + i
             if not unload(model, lane):

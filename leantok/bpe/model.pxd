@@ -14,7 +14,8 @@ cdef enum:
     NOTHING = (1 << SYMBOL_BITS) - 1  # no symbol, or no ID; above every real one
     BLOCK_BITS = 6                    # characters are tabled in blocks of 64
     BLOCKS = 0x110000 >> BLOCK_BITS
-    BYTE_SET_SIZE = 32                # a set of byte values, a bit for each
+    HAZARD_SHIFT = 24
+    HAZARDS_SIZE = 1 << 16            # of one side: 256 rows of 256 bytes
     FILTER_SIZE = 1 << 13
     MAX_PROBES = 512                  # the index is at most half full, so only damage makes a run this long
 
@@ -46,23 +47,20 @@ cdef struct Tokens:
 
 cdef struct Bucket:
     uint16_t pilot    # the number that sends the bucket's pairs to slots of their own
-    uint16_t members  # two bits for each of them: most pairs that don't merge are known here, with no slot read
+    uint16_t members  # a bit for each of them: most pairs that don't merge are known here, with no slot read
 
 
 cdef struct Pairs:  # a perfect hash table, so that a lookup is two loads and no branch
     const Bucket* buckets
     const uint64_t* slots  # left << 42 | right << 21 | merged
     uint64_t multiplier
-    int bucket_shift
-    int slot_shift
+    uint64_t bucket_mask
+    uint64_t slot_mask
 
 
 cdef struct Character:  # what the bytes of one character merge into by themselves
-    uint32_t first
-    uint32_t second
-    uint32_t count         # of those two; 0 if the bytes don't merge
-    uint16_t left_hazard   # indexes into `hazards`
-    uint16_t right_hazard
+    uint32_t first   # a symbol; in the top byte, the row of `hazards` for the byte before
+    uint32_t second  # a symbol, or 0 if there is none; in the top byte, the row for the byte after
 
 
 cdef struct Model:
@@ -73,8 +71,7 @@ cdef struct Model:
     uint32_t symbol_count
     const uint16_t* blocks         # for each block of code points, its place in `characters`
     const Character* characters
-    const uint8_t* hazards         # byte sets: beside these bytes, a character may merge outward before it is whole
-    uint32_t hazard_mask
+    const uint8_t* hazards         # for each side, row and neighbouring byte: 1 if the character must start as bytes
     const uint8_t* whole_filter    # a bit for the hash of each WHOLE token; NULL if there is none
     const uint8_t* joined          # a bit for each pair of bytes that some merge joins
     Missing missing
@@ -97,12 +94,16 @@ cdef inline uint64_t pair_of(uint64_t left, uint64_t right) noexcept nogil:
     return left << SYMBOL_BITS | right
 
 
-cdef inline uint32_t member_bits(uint64_t hashed) noexcept nogil:
-    return 1U << (hashed >> 36 & 15) | 1U << (hashed >> 40 & 15)
+cdef inline size_t bucket_of(const Pairs* pairs, uint64_t hashed) noexcept nogil:
+    return hashed >> 40 & pairs.bucket_mask
+
+
+cdef inline uint32_t member_bit(uint64_t hashed) noexcept nogil:
+    return hashed >> 60
 
 
 cdef inline size_t pair_slot(const Pairs* pairs, uint64_t hashed, uint64_t pilot) noexcept nogil:
-    return (hashed ^ pilot) * pairs.multiplier >> pairs.slot_shift
+    return (hashed ^ pilot) * pairs.multiplier >> 40 & pairs.slot_mask
 
 
 cdef inline uint32_t slot_symbol(uint64_t slot, uint64_t pair) noexcept nogil:
@@ -113,7 +114,7 @@ cdef inline uint32_t slot_symbol(uint64_t slot, uint64_t pair) noexcept nogil:
 cdef inline uint32_t merged(const Pairs* pairs, uint32_t left, uint32_t right) noexcept nogil:
     """The symbol that `left` and `right` merge into, or NOTHING."""
     cdef uint64_t pair = pair_of(left, right), hashed = pair * pairs.multiplier
-    return slot_symbol(pairs.slots[pair_slot(pairs, hashed, pairs.buckets[hashed >> pairs.bucket_shift].pilot)], pair)
+    return slot_symbol(pairs.slots[pair_slot(pairs, hashed, pairs.buckets[bucket_of(pairs, hashed)].pilot)], pair)
 
 
 cdef inline size_t token_size(const Tokens* tokens, uint32_t token) noexcept nogil:

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memset
 
-from leantok.bpe.model cimport NOTHING, SYMBOL_BITS, Bucket, Pairs, member_bits, pair_of, pair_slot
+from leantok.bpe.model cimport NOTHING, SYMBOL_BITS, Bucket, Pairs, bucket_of, member_bit, pair_of, pair_slot
 
 
 cdef inline uint32_t* words(bytearray section) noexcept:
@@ -26,7 +26,7 @@ cdef inline tuple hash_pairs(const uint32_t* parts, uint32_t count, Pairs* pairs
         buckets, slots = bytearray(sizeof(Bucket) << bits - 2), bytearray(b"\xff") * (8 << bits)
         pairs[0] = Pairs(
             <Bucket*><char*>buckets, <uint64_t*><char*>slots, 0x9E3779B97F4A7C15ULL * (2 * attempt + 1),
-            64 - (bits - 2), 64 - bits,
+            (1 << bits - 2) - 1, (1 << bits) - 1,
         )
         if place_buckets(parts, count, pairs, 1 << bits - 2):
             return buckets, slots
@@ -45,8 +45,8 @@ cdef inline bint place_buckets(const uint32_t* parts, uint32_t count, Pairs* pai
     for symbol in range(256, count):
         if parts[2 * symbol] != NOTHING:
             hashed = parts_of(parts, symbol) * pairs.multiplier
-            bucket = hashed >> pairs.bucket_shift
-            (<Bucket*>pairs.buckets)[bucket].members |= member_bits(hashed)
+            bucket = bucket_of(pairs, hashed)
+            (<Bucket*>pairs.buckets)[bucket].members |= 1 << member_bit(hashed)
             words(links)[symbol], words(heads)[bucket] = words(heads)[bucket], symbol
             words(sizes)[bucket] += 1
             size = max(size, words(sizes)[bucket])

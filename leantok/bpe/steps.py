@@ -93,7 +93,7 @@ def pieces(splitter: Splitter, behavior: str, text: str) -> list[tuple[int, int]
         return splitter.spans(text)
     spans: list[tuple[int, int]] = []
     after_match = False
-    for start, stop, is_match in _alternate(splitter.spans(text), len(text)):
+    for start, stop, is_match in _alternate(splitter.spans(text, empty=True), len(text)):
         joins = {
             "MergedWithPrevious": is_match and not after_match,
             "MergedWithNext": after_match and not is_match,

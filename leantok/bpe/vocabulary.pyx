@@ -6,11 +6,10 @@ from cpython.memoryview cimport PyMemoryView_GET_BUFFER
 from cpython.ref cimport Py_INCREF, Py_XDECREF
 from libc.stdint cimport uint8_t, uint64_t
 
-from leantok._native.bits cimport trailing_zeros
 from leantok._native.buffer cimport Buffer, allocate_zeroed, append, free, release
 from leantok.bpe cimport model as layout
 from leantok.bpe.model cimport (
-    ABSENT, BLOCK_BITS, BLOCKS, BYTE_SET_SIZE, FILTER_SIZE, FUSED_UNKNOWN, NOTHING, Bucket, Character, Kind, Missing,
+    ABSENT, BLOCK_BITS, BLOCKS, FILTER_SIZE, FUSED_UNKNOWN, HAZARDS_SIZE, NOTHING, Bucket, Character, Kind, Missing,
     Tokens, find_token, token_size,
 )
 
@@ -60,17 +59,16 @@ cdef class Vocabulary:
 
         model.pairs.buckets = <const Bucket*>self.section("pair_buckets", sizeof(Bucket), &count)
         model.pairs.slots = <const uint64_t*>self.section("pair_slots", 8, &other)
-        self.require(is_power_of_two(count) and is_power_of_two(other) and min(count, other) > 1, "pairs")
-        model.pairs.bucket_shift, model.pairs.slot_shift = 64 - trailing_zeros(count), 64 - trailing_zeros(other)
+        self.require(is_power_of_two(count) and is_power_of_two(other), "pairs")
+        model.pairs.bucket_mask, model.pairs.slot_mask = count - 1, other - 1
 
         model.blocks = <const uint16_t*>self.section("char_blocks", 2, &count)
         model.characters = <const Character*>self.section("characters", sizeof(Character) << BLOCK_BITS, &other)
         for block in range(count):
             highest = max(highest, model.blocks[block])
         self.require(count == BLOCKS and highest < other, "characters")
-        model.hazards = <const uint8_t*>self.section("char_hazards", BYTE_SET_SIZE, &count)
-        self.require(is_power_of_two(count), "hazards")
-        model.hazard_mask = count - 1
+        model.hazards = <const uint8_t*>self.section("char_hazards", HAZARDS_SIZE, &count)
+        self.require(count == 2, "hazards")
 
         model.whole_filter = <const uint8_t*>self.section("whole_filter", FILTER_SIZE, &count)
         if not count:
