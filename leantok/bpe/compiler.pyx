@@ -12,16 +12,13 @@ from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport read_utf8
 from leantok.bpe.heap cimport Heap, Merge, merge_by_heap, release_heap
 from leantok.bpe.model cimport (
-    ABSENT, BYTE, FILTER_SIZE, MAX_PROBES, NOTHING, TEXT, WHOLE, Pairs, Tokens, filter_bit, find_token,
-    set_bit, token_size,
+    BYTE, FILTER_SIZE, NOTHING, TEXT, WHOLE, Pairs, Tokens, filter_bit, find_token, set_bit, token_size,
 )
 from leantok.bpe.characters cimport tabulate_bytes, tabulate_characters
 from leantok.bpe.pairs cimport bits_for, hash_pairs, words
+from leantok.bpe.token_table cimport TokenTable
 
 from leantok.bpe.steps import MAX_ID
-
-MAX_IDS = MAX_ID + 1
-MAX_TOKEN_BYTES = 1 << 30
 
 
 cdef struct Listed:  # one line of a list of merges, in IDs
@@ -59,15 +56,15 @@ cdef Merge by_list(const void* context, uint32_t left, uint32_t right, int32_t _
     return Merge(found - 1, rules.listed[found - 1].product) if found else Merge(NOTHING, NOTHING)
 
 
-def compile_vocabulary(list tokens, bytearray kinds, merges, bint by_character=False, int missing=0, int unknown=0):
-    """The sections of a vocabulary whose token `i` has the bytes `tokens[i]` and the kind `kinds[i]`.
+def compile_vocabulary(TokenTable table not None, merges, bint by_character=False, int missing=0, int unknown=0):
+    """The sections of a vocabulary, from a sealed table that it takes over.
 
-    `merges` is an array of left, right and product IDs, by priority. With None, any two tokens that spell a third
+    `merges` has the left, right and product ID of each, by priority. With None, any two tokens that spell a third
     merge, the lowest ID first, as in tiktoken. `by_character` starts from characters, with bytes as the fallback.
     """
-    if len(tokens) > MAX_IDS or (merges is not None and len(merges) > 3 * MAX_IDS):
-        raise ValueError(f"a vocabulary may have at most {MAX_IDS:,} tokens and as many merges")
-    cdef Compiler compiler = Compiler(tokens, kinds, by_character)
+    if merges is not None and memoryview(merges).nbytes // sizeof(Listed) > MAX_ID + 1:
+        raise ValueError(f"a vocabulary may have at most {MAX_ID + 1:,} merges")
+    cdef Compiler compiler = Compiler(table, by_character)
     compiler.add_first_symbols()
     compiler.add_merges(None if merges is None else bytes(merges))
     return compiler.finish(missing, unknown)
@@ -84,22 +81,9 @@ cdef class Compiler:
     cdef uint32_t symbol_count
     cdef Heap heap
 
-    def __cinit__(self, list tokens, bytearray kinds, bint by_character):
-        cdef uint32_t token, count = len(tokens)
-        if len(kinds) != count:
-            raise ValueError(f"{count} tokens, but {len(kinds)} kinds")
-        cdef bytearray data = bytearray(), starts = bytearray(4 * (count + 1))
-        for token in range(count):
-            data += <bytes?>tokens[token]
-            if len(data) > MAX_TOKEN_BYTES:
-                raise ValueError(f"a vocabulary's tokens may have at most {MAX_TOKEN_BYTES:,} bytes in all")
-            words(starts)[token + 1] = len(data)
-        cdef bytearray index = bytearray(4 << bits_for(2 * count))
-        self.sections = {"token_bytes": data, "token_starts": starts, "token_kinds": kinds, "token_index": index}
-        self.tokens = Tokens(data, len(data), words(starts), kinds, count, words(index), len(index) // 4 - 1)
-        for token in range(count):
-            if self.tokens.kinds[token] != ABSENT:
-                self.index_token(token)
+    def __cinit__(self, TokenTable table, bint by_character):
+        cdef uint32_t count = table.tokens.count
+        self.sections, self.tokens = dict(table.sections), table.tokens
         self.by_character = by_character
         self.symbol_of = bytearray((<object>NOTHING).to_bytes(4, "little")) * (count + 256)
         self.ids, self.parts = bytearray(4 * (count + 256)), self.symbol_of * 2
@@ -109,16 +93,6 @@ cdef class Compiler:
 
     cdef inline const uint8_t* text(self, uint32_t token) noexcept:
         return self.tokens.data + self.tokens.starts[token]
-
-    cdef int index_token(self, uint32_t token) except -1:
-        cdef uint64_t hashed = hash_bytes(self.text(token), token_size(&self.tokens, token))
-        cdef uint32_t* index = <uint32_t*>self.tokens.index
-        cdef uint32_t probe
-        for probe in range(<uint32_t>MAX_PROBES):
-            if not index[(hashed + probe) & self.tokens.index_mask]:
-                index[(hashed + probe) & self.tokens.index_mask] = token + 1
-                return 0
-        raise ValueError(f"token {token} has the same bytes or hash as hundreds of others")
 
     cdef inline bint is_text(self, uint32_t token) noexcept:
         return TEXT <= self.tokens.kinds[token] <= WHOLE and token_size(&self.tokens, token) > 0
@@ -171,7 +145,7 @@ cdef class Compiler:
         if listed is not None:
             ranks = len(listed) // sizeof(Listed)
             index = bytearray(4 << bits_for(2 * ranks))
-            rules.listed, rules.index, rules.index_mask = <const Listed*><char*>listed, words(index), len(index) // 4 - 1
+            rules = Rules(&self.tokens, NULL, <const Listed*><char*>listed, words(index), len(index) // 4 - 1)
             for rank in range(ranks):  # of two lines for one pair, the later holds, as in tokenizers
                 words(index)[listed_slot(&rules, rules.listed[rank].left, rules.listed[rank].right)] = rank + 1
 

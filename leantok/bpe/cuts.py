@@ -22,28 +22,31 @@ TRIES = 40
 def cutter(steps: Steps, tokens: Sequence[AddedToken], encoder: Encoder, vocabulary: Vocabulary) -> Cut:
     """The cut for these steps, with these added tokens looked for."""
     normalizes = Step("nfc") in steps.normalizers
-    spellings = {
-        spelling.replace(MARK, " ")
-        for token in tokens
-        for spelling in (token.content, to_nfc(token.content.encode()).decode())
-    }
+    spellings = {spelling.replace(MARK, " ") for token in tokens for spelling in (token.content, _nfc(token.content))}
     propose = _splitter_cut(steps, encoder, vocabulary, bool(spellings) or normalizes)
     if not spellings and not normalizes:
         return propose
     reach = max(map(len, spellings), default=0) + 1  # characters
-    margin = 4 * reach + CONTEXT
+    margin = (12 if normalizes else 4) * reach + CONTEXT  # a composed character may come from three
+
+    def clear_of_tokens(left: str, right: str) -> bool:
+        """A token beside the cut, or beyond white space that it may strip, would change where the passages begin."""
+        text = (left + right).replace(MARK, " ")
+        start, stop = len(text[: len(left)].rstrip()) - 1, len(text) - len(text[len(left) :].lstrip()) + 1
+        if start < reach or stop + reach > len(text):
+            return False
+        return all(text.find(found, start - len(found) + 1, stop + len(found) - 1) < 0 for found in spellings)
 
     def is_safe(data: bytes, cut: int) -> bool:
-        left = _decode(data[max(cut - margin, 0) : cut]).replace(MARK, " ")
-        right = _decode(data[cut : cut + margin]).replace(MARK, " ")
-        # A token beside the cut, or beyond white space that it may strip, would change where the passages begin.
-        start, stop = len(left.rstrip()) - 1, len(left) + len(right) - len(right.lstrip()) + 1
-        if start < reach or stop + reach > len(left) + len(right):
+        left, right = _decode(data[max(cut - margin, 0) : cut]), _decode(data[cut : cut + margin])
+        if not clear_of_tokens(left, right):
             return False
-        near = (left + right)[start - reach : stop + reach]
-        if normalizes and not (is_boundary(ord(right[0])) and to_nfc(near.encode()) == near.encode()):
+        if not normalizes:
+            return True
+        if not all(any(is_boundary(ord(character)) for character in part) for part in (left, right[0], right[1:])):
             return False
-        return all(near.find(text, reach - len(text) + 1, len(near) - reach + len(text) - 1) < 0 for text in spellings)
+        left, right = _nfc(left), _nfc(right)
+        return clear_of_tokens(left, right) and propose((left + right[0]).encode()) == len(left.encode())
 
     def cut(data: bytes) -> int:
         limit = len(data) - margin
@@ -79,6 +82,10 @@ def _splitter_cut(steps: Steps, encoder: Encoder, vocabulary: Vocabulary, in_pas
         return cut if last_cut((left + right).encode()) else 0
 
     return local_cut
+
+
+def _nfc(text: str) -> str:
+    return to_nfc(text.encode()).decode()
 
 
 def _decode(data: bytes) -> str:

@@ -196,9 +196,9 @@ cdef class Encoder(Pipeline):
         """The last offset in `data` between two characters that no merge joins, or 0."""
         cdef const uint8_t* text = data
         cdef Py_ssize_t i
-        for i in range(len(data) - 3, 2, -1):
+        for i in range(len(data) - 1, 2, -1):
             if not is_continuation(text[i]) and not has_bit(self.vocabulary.model.joined, text[i - 1] << 8 | text[i]):
-                if b"\xe2\x96\x81" not in data[i - 3:i + 3]:  # SentencePiece's mark has yet to become a space
+                if text[i] != 0xE2 and text[i - 3] != 0xE2:  # perhaps SentencePiece's mark, which becomes a space
                     return i
         return 0
 

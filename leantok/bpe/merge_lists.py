@@ -21,29 +21,30 @@ def check_merges(merges: Sequence[int], first_id: int) -> None:
 
 
 def compile_merges(merges: Sequence[int], first_id: int = 256, base: Vocabulary | None = None) -> Vocabulary:
-    from leantok.bpe.compiler import MAX_TOKEN_BYTES, compile_vocabulary
+    from leantok.bpe.compiler import compile_vocabulary
+    from leantok.bpe.token_table import TokenTable
     from leantok.bpe.vocabulary import TokenKind, Vocabulary
 
+    table, listed = TokenTable(), array("I")
     if base is None:
-        tokens, kinds, listed = [bytes([byte]) for byte in range(256)], bytearray([TokenKind.TEXT]) * 256, array("I")
+        tokens, kinds = [bytes([byte]) for byte in range(256)], bytes([TokenKind.TEXT]) * 256
     else:
         tokens = [base.token(number) or b"" for number in range(first_id)]
-        kinds = bytearray(base.sections["token_kinds"]).ljust(first_id, b"\0")
-        listed = array("I")
+        kinds = bytes(base.sections["token_kinds"]).ljust(first_id, b"\0")
         for left, right, product in base.merges():
             for part in left, right:
-                number = base.find(part, TokenKind.TEXT)
-                listed.append(first_id + len(merges) // 2 + part[0] if number is None else number)  # a missing byte
+                found = base.find(part, TokenKind.TEXT)  # None for a missing byte, which is numbered after the tokens
+                listed.append(first_id + len(merges) // 2 + int.from_bytes(part[:1], "big") if found is None else found)
             listed.append(product)
-    size = 0
-    for left_id, right_id in zip(merges[::2], merges[1::2], strict=True):
-        size += len(tokens[left_id]) + len(tokens[right_id])
-        if size > MAX_TOKEN_BYTES:
-            raise ValueError(f"a vocabulary's tokens may have at most {MAX_TOKEN_BYTES:,} bytes in all")
-        listed.extend((left_id, right_id, len(tokens)))
+    for number, (token, kind) in enumerate(zip(tokens, kinds, strict=True)):
+        table.add(token, kind, number)
+    for number, (left_id, right_id) in enumerate(zip(merges[::2], merges[1::2], strict=True), first_id):
+        listed.extend((left_id, right_id, number))
         tokens.append(tokens[left_id] + tokens[right_id])
-        kinds.append(TokenKind.TEXT)
-    return Vocabulary(compile_vocabulary(tokens, kinds, listed, False, *(base.missing_byte if base else ())))
+        table.add(tokens[number], TokenKind.TEXT, number)
+    del tokens
+    table.seal(unique=False)
+    return Vocabulary(compile_vocabulary(table, listed, False, *(base.missing_byte if base else ())))
 
 
 def expand(merges: Sequence[int], first_id: int) -> dict[int, list[int]]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from codecs import BOM_UTF8
 
 from leantok._native.mapped import MAGIC
 from leantok.bpe.formats import compiled
 from leantok.bpe.overlay import Overlay
 from leantok.bpe.patterns import PATTERNS
+from leantok.bpe.steps import Steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,10 +31,12 @@ def load(cls: type[Tokenizer], path: str, pattern: str | None, verify: bool) -> 
         vocabulary, steps, added, settings, extension = compiled.read(path, verify)
         tokenizer = cls(vocabulary, Overlay(steps, len(vocabulary), added))
         tokenizer._stored_settings, tokenizer._extension = settings, extension
-    elif head.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{") or _suffix(path) == ".json":
-        tokenizer = _load_json(cls, path)
     else:
-        return _load_ranks(cls, path, pattern)
+        is_json = head.removeprefix(BOM_UTF8).lstrip().startswith(b"{") or _suffix(path) == ".json"
+        try:
+            tokenizer = _load_json(cls, path) if is_json else _load_ranks(cls, path, pattern)
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from None
     if pattern is not None and PATTERNS.get(pattern, pattern) != tokenizer.pattern:
         raise ValueError(f"{path}: the file has its own way to split text, which is not the pattern {pattern!r}")
     return tokenizer
@@ -41,27 +45,20 @@ def load(cls: type[Tokenizer], path: str, pattern: str | None, verify: bool) -> 
 def _load_json(cls: type[Tokenizer], path: str) -> Tokenizer:
     from leantok.bpe.formats.hugging_face import read_file
 
-    document = read_file(path)
-    try:
-        return cls.from_json(document)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    return cls.from_json(read_file(path))
 
 
 def _load_ranks(cls: type[Tokenizer], path: str, pattern: str | None) -> Tokenizer:
     from leantok.bpe.formats import ranks
 
-    mergeable = ranks.read(path)
-    pattern = ranks.published_pattern(mergeable) if pattern is None else pattern
+    vocabulary, published = ranks.read(path)
+    pattern = published if pattern is None else pattern
     if pattern is None:
         raise ValueError(
-            f"{path}: a file of ranks does not say how to split text; "
+            "a file of ranks does not say how to split text; "
             f"give a pattern ({', '.join(PATTERNS)}, or a regular expression)"
         )
-    try:
-        return cls.from_ranks(mergeable, pattern=pattern)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    return cls(vocabulary, Overlay(Steps.from_pattern(pattern), len(vocabulary)))
 
 
 def check_suffix(path: str) -> str:

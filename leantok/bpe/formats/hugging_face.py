@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import json
 import os
-from array import array
 
 from leantok._native.files import atomic_write
 from leantok.bpe.compiler import compile_vocabulary
 from leantok.bpe.formats.hugging_face_steps import read_steps, unsupported, write_steps
-from leantok.bpe.formats.ranks import number_tokens
-from leantok.bpe.spellings import read_spelling, spell
+from leantok.bpe.formats.json_slices import Slices, find_value
+from leantok.bpe.spellings import spell
 from leantok.bpe.steps import AddedToken
+from leantok.bpe.token_table import TokenTable
 from leantok.bpe.vocabulary import MissingByte, TokenKind, Vocabulary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterable, Sequence
     from typing import Any
 
     from leantok.bpe.steps import Steps
@@ -25,13 +25,29 @@ if TYPE_CHECKING:
 
 
 def read_file(path: str | os.PathLike[str]) -> Json:
+    """A `tokenizer.json`, with the model's tokens and merges left as Slices."""
+    with open(path, "rb") as file:
+        data = file.read()
+    model = find_value(data, data.find(b"{"), "model", "{")
+    starts = {key: find_value(data, model, key, bracket) for key, bracket in (("vocab", "{"), ("merges", "["))}
+    large = {key: Slices(data, start) for key, start in starts.items() if start >= 0}
+    rest, position = b"", 0
+    for value in sorted(large.values(), key=lambda value: value.start):
+        rest += data[position : value.start + 1]
+        position = value.stop
+    document = _parse_object(rest + data[position:])
+    if large and isinstance(document.get("model"), dict):
+        document["model"].update(large)
+    return document
+
+
+def _parse_object(data: bytes) -> Json:
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            document = json.load(file)
+        document = json.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{os.fspath(path)}: not valid JSON in UTF-8: {error}") from None
+        raise ValueError(f"not valid JSON in UTF-8: {getattr(error, 'msg', error)}") from None
     if not isinstance(document, dict):
-        raise ValueError(f"{os.fspath(path)}: expected a JSON object, not a {type(document).__name__}")
+        raise ValueError(f"expected a JSON object, not a {type(document).__name__}")
     return document
 
 
@@ -43,7 +59,13 @@ def write_file(path: str | os.PathLike[str], document: Json) -> None:
 def read_settings(folder: str | os.PathLike[str]) -> Json:
     """What transformers keeps beside a `tokenizer.json`."""
     config, template = os.path.join(folder, "tokenizer_config.json"), os.path.join(folder, "chat_template.jinja")
-    settings = read_file(config) if os.path.exists(config) else {}
+    settings = {}
+    if os.path.exists(config):
+        try:
+            with open(config, "rb") as settings_file:
+                settings = _parse_object(settings_file.read())
+        except ValueError as error:
+            raise ValueError(f"{config}: {error}") from None
     if os.path.exists(template):
         with open(template, encoding="utf-8-sig") as file:
             settings["chat_template"] = file.read()
@@ -82,38 +104,26 @@ def _untyped_model(model: Json) -> str:
 
 
 def _compile(model: Json, sentencepiece: bool, special: set[str]) -> Vocabulary:
-    ids = model["vocab"]
-
-    def entries() -> Iterator[tuple[bytes, int, int]]:
-        text = TokenKind.WHOLE if model.get("ignore_merges") else TokenKind.TEXT
-        for spelling, number in ids.items():
-            token, kind = read_spelling(spelling, sentencepiece)
-            yield token, text if kind == TokenKind.TEXT and spelling not in special else kind, number
-
-    tokens, kinds = number_tokens(entries())
-    merges = array("I")
-    for merge in model["merges"]:
-        parts = merge.split(" ") if isinstance(merge, str) else merge
-        try:
-            left, right = parts
-            merges.extend((ids[left], ids[right], ids[left + right]))
-        except (KeyError, ValueError):
-            if not (isinstance(merge, str) and merge.startswith("#version")):
-                raise ValueError(f"the merge {merge!r} is not two tokens of the vocabulary that make a third") from None
-    if sentencepiece and any(kinds[number] == TokenKind.BYTE for number in merges):
-        raise unsupported("a merge of fallback bytes")
-
-    missing, unknown = MissingByte.DROPPED, 0
-    if not sentencepiece and model.get("byte_fallback") and "<0xC4>" in ids:
+    table, merges = TokenTable(), bytearray()
+    for ids in _in_slices(model["vocab"]):
+        table.add_spellings(ids, sentencepiece, bool(model.get("ignore_merges")), special)
+    table.seal()
+    for listed in _in_slices(model["merges"]):
+        merges += table.number_merges(listed, sentencepiece)
+    if not sentencepiece and model.get("byte_fallback") and table.find_spelling("<0xC4>", False) is not None:
         raise unsupported("ByteLevel together with byte_fallback")
-    if model.get("unk_token") in ids:
-        missing, unknown = (
-            MissingByte.FUSED_UNKNOWN if model.get("fuse_unk") else MissingByte.UNKNOWN,
-            ids[model["unk_token"]],
-        )
-    elif model.get("unk_token") is not None:
-        missing = MissingByte.REFUSED
-    return Vocabulary(compile_vocabulary(tokens, kinds, merges, sentencepiece, missing, unknown))
+
+    missing, unknown = MissingByte.DROPPED, None
+    if model.get("unk_token") is not None:
+        unknown = table.find_spelling(model["unk_token"], sentencepiece)
+        missing = MissingByte.FUSED_UNKNOWN if model.get("fuse_unk") else MissingByte.UNKNOWN
+        if unknown is None:
+            missing = MissingByte.REFUSED
+    return Vocabulary(compile_vocabulary(table, merges, sentencepiece, missing, unknown or 0))
+
+
+def _in_slices(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, Slices) else [value]
 
 
 def spellings(vocabulary: Vocabulary, sentencepiece: bool) -> dict[str, int]:

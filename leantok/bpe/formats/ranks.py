@@ -6,15 +6,17 @@ import binascii
 import os
 import warnings
 import zlib
+from codecs import BOM_UTF8
+from functools import partial
 
 from leantok._native.files import atomic_write
 from leantok.bpe.compiler import compile_vocabulary
-from leantok.bpe.steps import MAX_ID
+from leantok.bpe.token_table import TokenTable
 from leantok.bpe.vocabulary import TokenKind, Vocabulary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Mapping, Sequence
 
     from leantok.bpe.steps import AddedToken, Steps
 
@@ -30,66 +32,46 @@ _PUBLISHED = {
 }
 
 
-def read(path: str | os.PathLike[str]) -> dict[bytes, int]:
-    ranks: dict[bytes, int] = {}
+def read(path: str | os.PathLike[str]) -> tuple[Vocabulary, str | None]:
+    """The vocabulary, and the name of its pattern if it is a well-known model's."""
+    table, checksum = TokenTable(), 0
     with open(path, "rb") as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
-            fields = (line.removeprefix(b"\xef\xbb\xbf") if number == 1 else line).split()
+        for number, line in enumerate(iter(partial(file.readline, MAX_LINE), b""), 1):
+            fields = (line.removeprefix(BOM_UTF8) if number == 1 else line).split()
             if not fields:
                 continue
             try:
-                encoded, rank = fields
-                token = binascii.a2b_base64(encoded)
-                if binascii.b2a_base64(token, newline=False) != encoded or not rank.isdigit():
-                    raise ValueError
-                ranks[token] = int(rank) if token not in ranks else -1
-            except ValueError:
-                raise ValueError(
-                    f"{os.fspath(path)}:{number}: expected a token in base64 and its rank, not {line[:40]!r}; "
-                    "a tokenizer is a .leantok, tokenizer.json or .tiktoken file, in UTF-8"
-                ) from None
-            if ranks[token] < 0:
-                raise ValueError(f"{os.fspath(path)}:{number}: the token {token!r} is listed twice")
-    if not ranks:
-        raise ValueError(f"{os.fspath(path)}: the file is empty")
-    return ranks
+                token, rank = _parse(fields)
+                table.add(token, TokenKind.WHOLE, rank)
+            except ValueError as error:
+                raise ValueError(f"line {number}: {error}") from None
+            checksum ^= zlib.crc32(token, rank)
+    table.seal()
+    return Vocabulary(compile_vocabulary(table, None)), _PUBLISHED.get(checksum)
 
 
-def published_pattern(ranks: Mapping[bytes, int]) -> str | None:
-    """The name of the pattern that goes with these ranks, if they are a well-known model's."""
-    checksum = 0
-    for token, rank in ranks.items():
-        checksum ^= zlib.crc32(token, rank)
-    return _PUBLISHED.get(checksum)
+def _parse(fields: list[bytes]) -> tuple[bytes, int]:
+    try:
+        encoded, rank = fields
+        token = binascii.a2b_base64(encoded)
+        if binascii.b2a_base64(token, newline=False) == encoded and rank.isdigit():
+            return token, int(rank)
+    except ValueError:
+        pass
+    raise ValueError(
+        f"expected a token in base64 and its rank, not {b' '.join(fields)[:40]!r}; "
+        "a tokenizer is a .leantok, tokenizer.json or .tiktoken file, in UTF-8"
+    )
 
 
 def compile_ranks(ranks: Mapping[bytes, int]) -> Vocabulary:
-    tokens, kinds = number_tokens((token, TokenKind.WHOLE, rank) for token, rank in ranks.items())
-    return Vocabulary(compile_vocabulary(tokens, kinds, None))
-
-
-def number_tokens(entries: Iterable[tuple[bytes, int, int]]) -> tuple[list[bytes], bytearray]:
-    """The bytes and the kind of each ID, from entries of bytes, kind and ID in any order."""
-    tokens: list[bytes] = []
-    kinds = bytearray()
-    for token, kind, number in entries:
+    table = TokenTable()
+    for token, rank in ranks.items():
         if not isinstance(token, bytes):
             raise TypeError(f"a token must be bytes, not {type(token).__name__}: {token!r}")
-        if not 0 <= number <= MAX_ID:
-            raise ValueError(f"the token {token!r} has the ID {number}; IDs go from 0 to {MAX_ID:,}")
-        if number == len(tokens):
-            tokens.append(token)
-            kinds.append(kind)
-            continue
-        gap = max(number + 1 - len(tokens), 0)
-        tokens += [b""] * gap
-        kinds += bytes(gap)
-        if kinds[number] != TokenKind.ABSENT:
-            raise ValueError(f"the tokens {tokens[number]!r} and {token!r} both have the ID {number}")
-        tokens[number], kinds[number] = token, kind
-    if not tokens:
-        raise ValueError("the vocabulary is empty")
-    return tokens, kinds
+        table.add(token, TokenKind.WHOLE, rank)
+    table.seal()
+    return Vocabulary(compile_vocabulary(table, None))
 
 
 def mergeable_ranks(vocabulary: Vocabulary, added: Sequence[AddedToken]) -> dict[bytes, int]:
