@@ -2,6 +2,8 @@
 
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
+from leantok._native.bits cimport prefetch
+
 # An arc packs, from the low bits: its label; the rank of the word that it ends; the base of the state that it
 # leads to. A state's arcs lie at base + label. No state has base 0, so the arc 0 is dead and leads only to itself.
 ctypedef uint64_t Arc
@@ -22,7 +24,7 @@ cdef struct Automaton:
     size_t page_count
     const uint32_t* labels          # 0 for a character that no word has; frequent characters get small labels
     const uint64_t* frequencies     # by rank
-    const double* log_frequencies   # by rank
+    const double* log_frequencies   # by rank; minus infinity for no word
     size_t rank_count
     Arc root                        # leads to the start state
 
@@ -63,3 +65,27 @@ cdef inline size_t checked_rank(const Automaton* automaton, Arc arc) noexcept no
     """The rank of `arc`, safe to index with even if the file is damaged."""
     cdef size_t rank = arc_rank(arc)
     return rank if rank < automaton.rank_count else 0
+
+
+# One walk at a time waits for memory at every step, and mispredicts its last. So the engines take the walks from all
+# the places of a window a step at a time, in rounds: `depart` asks for an arc, and a round later `arrive` reads it.
+# Neither branches.
+
+cdef struct Walker:
+    uint32_t slot   # of the arc that it waits for
+    uint32_t start  # its place in the window
+
+
+cdef inline bint depart(const Automaton* automaton, Walker* walker, uint32_t start, Arc arc, uint32_t label) noexcept nogil:
+    """Send `walker` on from `arc` by `label`, and say whether that can lead anywhere. There must be some arcs."""
+    cdef size_t slot = arc_base(arc) + label
+    slot = slot if slot < automaton.arc_count else 0  # always empty
+    prefetch(automaton.arcs + slot)
+    walker.slot, walker.start = slot, start
+    return (arc_base(arc) != 0) & (label != 0)
+
+
+cdef inline Arc arrive(const Automaton* automaton, Walker walker, uint32_t label) noexcept nogil:
+    """What `follow` would have given when `walker` departed by `label`."""
+    cdef Arc arc = automaton.arcs[walker.slot]
+    return arc & -<Arc>(arc_label(arc) == label)

@@ -24,11 +24,13 @@ cdef class Dictionary:
         self._tables = tables
         summary, pages, labels = tables.array("summary", "Q"), tables.array("pages", "H"), tables.array("labels", "I")
         frequencies, arcs = tables.array("frequencies", "Q"), tables.array("arcs", "Q")
-        if len(summary) != 5 or not 2 <= len(frequencies) <= 1 << RANK_BITS or frequencies[0] or len(arcs) >> 32:
+        if len(summary) != 5 or not 2 <= len(frequencies) <= 1 << RANK_BITS or len(arcs) >> 32:
             raise tables.damaged("a section has the wrong size")
         root_base, count, prefix_count, longest, self.total = summary
-        if root_base >> BASE_BITS or not count <= prefix_count < 1 << 32 or longest > min(MAX_WORD_LENGTH, len(arcs)):
+        if root_base >> int(BASE_BITS) or not count <= prefix_count < 1 << 32 or longest > min(MAX_WORD_LENGTH, len(arcs)):
             raise tables.damaged("its summary is out of range")
+        if frequencies[0] != 0 or frequencies[1] != 1 or not all(frequencies[1:]):
+            raise tables.damaged("a frequency is out of range")
         if not pages or max(pages) >= len(labels) >> PAGE_BITS:
             raise tables.damaged("its alphabet is out of range")
         self.count, self.prefix_count, self.longest = count, prefix_count, longest
@@ -41,7 +43,7 @@ cdef class Dictionary:
         self.automaton.log_frequencies = self.logarithms = <double*>allocate(len(frequencies), sizeof(double))
         cdef size_t rank
         for rank in range(self.automaton.rank_count):
-            self.logarithms[rank] = log(<double>max(self.automaton.frequencies[rank], 1))
+            self.logarithms[rank] = log(<double>self.automaton.frequencies[rank])
 
     def __dealloc__(self):
         free(self.logarithms)

@@ -4,17 +4,14 @@ A block of Han, letters and digits is cut along its likeliest route through the 
 has a run of single characters, a hidden Markov model looks for unknown words in it.
 """
 
-from libc.math cimport INFINITY
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
-from leantok._native.bits cimport leading_zeros, prefetch
-from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport Text, char_t
-from leantok.words.automaton cimport Automaton, arc_base, follow, label_of
 from leantok.words.dictionary cimport address
 from leantok.words.engine cimport STRIDE, Engine, Workspace, emit, scratch
 from leantok.words.hmm cimport Model, is_han, label_states
-from leantok.words.lexicon cimport Lexicon, Walk, Words, advance, at_word, log_frequency_at, start_walk
+from leantok.words.jieba_route cimport SINGLE, find_routes, is_in_block
+from leantok.words.lexicon cimport Lexicon, Walk, Words, advance, at_word, start_walk
 from leantok.words.trie cimport FLAGGED
 
 from leantok._native.mapped import Tables
@@ -102,79 +99,24 @@ cdef inline bint is_alphanumeric(uint32_t character) noexcept nogil:
     return (character | 32) - c'a' < 26 or is_digit(character)
 
 
-cdef inline bint is_in_block(uint32_t character) noexcept nogil:
-    return is_han(character) or is_alphanumeric(character) or character in (c'+', c'#', c'&', c'.', c'_', c'%', c'-')
-
-
 cdef Py_ssize_t cut_words(const Search* search, const char_t* text, Py_ssize_t length) except -1 nogil:
-    cdef Py_ssize_t start = 0, end
-    while start < min(length, <Py_ssize_t>STRIDE):
-        end = block_end(&search.words.listed, text, start, length)
-        if end > start:
-            cut_block(search, text, start, end)
-        else:
-            end += 1 + (text[start] == c'\r' and start + 1 < length and text[start + 1] == c'\n')
-            emit(search.work, end)
-        start = end
-    return start
-
-
-cdef inline Py_ssize_t block_end(
-    const Automaton* listed, const char_t* text, Py_ssize_t end, Py_ssize_t length
-) noexcept nogil:
-    """The end of the block from `end`. On the way, the arc for each pair of characters is asked into the cache."""
-    cdef size_t base = 0
-    cdef uint32_t label
-    while end < length and is_in_block(text[end]):
-        label = label_of(listed, text[end])
-        prefetch(listed.arcs + base + label)
-        base = arc_base(follow(listed, listed.root, label))
-        end += 1
-    return end
-
-
-cdef inline int cut_block(const Search* search, const char_t* text, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
-    cdef const uint32_t* steps = best_route(search, text + start, stop - start)
-    cdef Py_ssize_t end, here = start
+    cdef Py_ssize_t end, here = 0, stop = min(length, <Py_ssize_t>STRIDE)
+    while stop < length and is_in_block(text[stop - 1]) and is_in_block(text[stop]):
+        stop += 1
+    cdef uint32_t* steps = <uint32_t*>scratch(search.work, STEPS, (stop + 1) * sizeof(uint32_t))
+    find_routes(search.words, search.longest, search.log_total, text, stop, steps, search.work, SCORES)
     while here < stop:
-        end = here
-        while end < stop and steps[end - start] == 1:
-            end += 1
-        if end - here > 1:
+        if steps[here] & steps[here + 1] & SINGLE:
+            end = here + 2
+            while steps[end] & SINGLE:
+                end += 1
             cut_singles(search, text, here, end)
         else:
-            end = here + steps[here - start]
+            end = here + (steps[here] >> 1)
+            end += text[here] == c'\r' and end < length and text[end] == c'\n'
             emit(search.work, end)
         here = end
-    return 0
-
-
-cdef inline const uint32_t* best_route(const Search* search, const char_t* block, Py_ssize_t length) except NULL nogil:
-    """For each offset, the length of the first word on the likeliest route from there; a tie goes to the longer."""
-    cdef const Words* words = search.words
-    cdef uint32_t* steps = <uint32_t*>scratch(search.work, STEPS, length * sizeof(uint32_t))
-    # A score is needed only while a word can reach it, so the scores go round a ring.
-    cdef size_t ring = (<size_t>1 << (64 - leading_zeros(min(search.longest, length) + 1))) - 1
-    cdef double* scores = <double*>scratch(search.work, SCORES, (ring + 1) * sizeof(double))
-    cdef double best, score
-    cdef Py_ssize_t start, end, stop, best_end
-    cdef Walk walk
-    scores[length & ring] = 0
-    for start in range(length - 1, -1, -1):
-        best, best_end = -INFINITY, start + 1
-        end, stop = start, min(start + search.longest, length)
-        walk = start_walk(words)
-        while end < stop and advance(words, &walk, block[end]):
-            end += 1
-            if at_word(words, &walk):
-                score = log_frequency_at(words, &walk) - search.log_total + scores[end & ring]
-                best_end = end if score >= best else best_end
-                best = score if score > best else best
-        scores[start & ring] = best if best > -INFINITY else scores[(start + 1) & ring] - search.log_total
-        steps[start] = best_end - start
-        if start & 0xFFFFF == 0xFFFFF:
-            check_interrupt()
-    return steps
+    return here
 
 
 cdef int cut_singles(const Search* search, const char_t* text, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:

@@ -59,10 +59,14 @@ cdef inline bint at_added_word(const Walk* walk) noexcept nogil:
     return walk.node != NULL and walk.node.value != 0
 
 
+cdef inline uint64_t added_frequency(const Words* words, const Node* node) noexcept nogil:
+    return (<const uint64_t*>words.frequencies.data)[node.value]
+
+
 cdef inline uint64_t frequency_at(const Words* words, const Walk* walk) noexcept nogil:
     """The frequency of the word that the characters taken spell, or 0 if they spell none."""
     if at_added_word(walk):
-        return (<const uint64_t*>words.frequencies.data)[walk.node.value]
+        return added_frequency(words, walk.node)
     return words.listed.frequencies[checked_rank(&words.listed, walk.arc)]
 
 

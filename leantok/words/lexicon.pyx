@@ -1,11 +1,14 @@
 """A shared Dictionary under a private overlay of user words."""
 
+from libc.math cimport INFINITY
+
 from leantok._native.buffer cimport append, release
 from leantok._native.text cimport char_at, view
 from leantok.words.trie cimport FLAGGED
 
-cdef uint64_t NO_FREQUENCY = 0
-cdef double NO_LOGARITHM = 0
+# The ranks that every dictionary has, and the values that every Trie has: no word, and a word with no frequency.
+cdef uint64_t[2] FIRST_FREQUENCIES = [0, 1]
+cdef double[2] FIRST_LOGARITHMS = [-INFINITY, 0]
 
 
 cdef class Lexicon:
@@ -15,11 +18,10 @@ cdef class Lexicon:
     """
 
     def __cinit__(self, Dictionary dictionary=None, entries=()):
-        cdef uint64_t[2] reserved = [0, 1]  # for no word, and for the value that `Trie.add` gives
-        append(&self.words.frequencies, reserved, sizeof(reserved))
+        append(&self.words.frequencies, FIRST_FREQUENCIES, sizeof(FIRST_FREQUENCIES))
         self.dictionary = dictionary
         if dictionary is None:  # an automaton without arcs, in which every walk has the rank 0
-            self.words.listed.frequencies, self.words.listed.log_frequencies = &NO_FREQUENCY, &NO_LOGARITHM
+            self.words.listed.frequencies, self.words.listed.log_frequencies = FIRST_FREQUENCIES, FIRST_LOGARITHMS
             self.total = 0
         else:
             self.words.listed = dictionary.automaton

@@ -3,21 +3,21 @@
 From the last certain boundary, dictionary words that end on a cluster boundary are followed, nearest open end first,
 until one open end is left. The stretch up to it is cut into the fewest words, the shorter first where that ties.
 Where no word starts, the text is skipped as one unknown token.
+
+This file has the rule in full. `newmm_window.pxd` takes the stretches that fit in a machine word, which is nearly all.
 """
 
 from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t
 
 from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport Text, char_at, char_t
-from leantok.words.engine cimport STRIDE, Engine, Workspace, emit, keep_tokens, scratch, token_count, token_ends
+from leantok.words.engine cimport STRIDE, Engine, Workspace, emit, scratch, token_count
 from leantok.words.lexicon cimport Lexicon, Walk, Words, advance, at_word, start_walk
-from leantok.words.tcc cimport LAG, THAI_BLOCK, ClusterScan, mark_clusters, start_clusters
-
-cdef extern from "Python.h" nogil:
-    bint Py_UNICODE_ISDECIMAL(Py_UCS4 character)
+from leantok.words.newmm_window cimport MAX_EDGES, SHORT, WINDOW, Window, cut_short_stretch, find_short_words
+from leantok.words.non_thai cimport may_be_in_number, non_thai_end, rejoin_numbers, starts_non_thai
+from leantok.words.tcc cimport LAG, ClusterScan, mark_clusters, start_clusters
 
 cdef enum:
-    MAX_EDGES = 50      # in a stretch with more, only the shortest word at each place is followed
     MARK_AHEAD = 1024   # clusters are marked so many characters at a time
     BOUNDARY = 1        # a mark: a cluster ends here
     OPEN = 2            # a mark: a word of this stretch ends here
@@ -76,8 +76,19 @@ cdef class NewmmEngine(Engine):
 
 cdef Py_ssize_t cut_words(Search* search, const char_t* text, bint join_numbers) except -1 nogil:
     cdef Py_ssize_t end = 0, first = token_count(search.work)
+    cdef Py_ssize_t origin
+    cdef Window window
+    window.stop = 0
     while end < search.length and (end < STRIDE or may_be_in_number(text, end)):
-        end = cut_stretch(search, text, end)
+        origin = end
+        if window.stop < min(origin + SHORT, search.length):
+            mark_up_to(search, text, min(origin + WINDOW + SHORT, search.length))
+            find_short_words(&window, search.words, text, search.marks, origin, search.length)
+        if not window.lengths[origin - window.start]:
+            end = skip_unknown(search, text, origin)
+            emit(search.work, end)
+        else:
+            end = cut_short_stretch(&window, origin, search.work) or cut_stretch(search, text, origin)
     if join_numbers:
         rejoin_numbers(search.work, first, text, end)
     return end
@@ -85,7 +96,11 @@ cdef Py_ssize_t cut_words(Search* search, const char_t* text, bint join_numbers)
 
 cdef inline Py_ssize_t reach(Search* search, const char_t* text, Py_ssize_t start) except -1 nogil:
     """The furthest that a word at `start` can end. Clusters are marked that far."""
-    cdef Py_ssize_t until, stop = min(start + search.longest, search.length)
+    return mark_up_to(search, text, min(start + search.longest, search.length))
+
+
+cdef inline Py_ssize_t mark_up_to(Search* search, const char_t* text, Py_ssize_t stop) except -1 nogil:
+    cdef Py_ssize_t until
     if stop >= search.marked:
         if search.marked >> 20 != (stop + MARK_AHEAD) >> 20:
             check_interrupt()
@@ -95,7 +110,7 @@ cdef inline Py_ssize_t reach(Search* search, const char_t* text, Py_ssize_t star
     return stop
 
 
-cdef inline Py_ssize_t cut_stretch(Search* search, const char_t* text, Py_ssize_t origin) except -1 nogil:
+cdef Py_ssize_t cut_stretch(Search* search, const char_t* text, Py_ssize_t origin) except -1 nogil:
     """Emit the tokens from `origin` to the next certain boundary, and return that."""
     cdef Py_ssize_t i, stop, first, count = 0, open_ends = 0, start = origin
     cdef Edge* edges
@@ -123,10 +138,7 @@ cdef inline Py_ssize_t cut_stretch(Search* search, const char_t* text, Py_ssize_
         open_ends -= 1
         if not open_ends:
             break
-    if count == 1:
-        emit(search.work, start)
-    else:
-        emit_shortest_path(search.work, edges, count, origin, start - origin)
+    emit_shortest_path(search.work, edges, count, origin, start - origin)
     return start
 
 
@@ -184,111 +196,5 @@ cdef bint starts_word(const Search* search, const char_t* text, Py_ssize_t start
         consonants += consonants == end - start and consonants < 2 and 0x0E01 <= <uint32_t>text[end] <= 0x0E2E
         end += 1
         if at_word(search.words, &walk) and search.marks[end] and consonants < end - start - (text[end - 1] == c'\n'):
-            return True
-    return False
-
-
-cdef inline bint is_thai(uint32_t character) noexcept nogil:
-    return character - THAI_BLOCK < 128
-
-
-cdef inline bint is_digit(uint32_t character) noexcept nogil:
-    """As `\\d` in the running Python, which is what PyThaiNLP asks."""
-    if character < 128:
-        return c'0' <= character <= c'9'
-    return 0x0E50 <= character <= 0x0E59 if is_thai(character) else Py_UNICODE_ISDECIMAL(character)
-
-
-cdef inline bint is_latin(uint32_t character) noexcept nogil:
-    return c'a' <= (character | 32) <= c'z' or character == c'-'
-
-
-cdef inline bint is_blank(uint32_t character) noexcept nogil:
-    return character == c' ' or character == c'\t'
-
-
-cdef inline bint starts_non_thai(const char_t* text, Py_ssize_t start, Py_ssize_t length) noexcept nogil:
-    if text[start] == c'\r':
-        return start + 1 < length and text[start + 1] == c'\n'
-    return not is_thai(text[start]) or is_digit(text[start])
-
-
-cdef Py_ssize_t non_thai_end(const char_t* text, Py_ssize_t start, Py_ssize_t length) noexcept nogil:
-    """The first character decides: blanks, Latin letters, a number, a line end, or all up to a blank or Thai."""
-    cdef Py_ssize_t end = start + 1
-    if is_blank(text[start]):
-        while end < length and is_blank(text[end]):
-            end += 1
-    elif is_latin(text[start]):
-        while end < length and is_latin(text[end]):
-            end += 1
-    elif is_digit(text[start]):
-        end = number_end(text, start, length, False)
-    elif text[start] == c'\r':
-        end += 1
-    elif text[start] != c'\n':
-        while end < length and not (is_thai(text[end]) or is_blank(text[end]) or text[end] in (c'\r', c'\n')):
-            end += 1
-    return end
-
-
-cdef inline bint is_separator(uint32_t character, bint colon) noexcept nogil:
-    return character == c'.' or character == c',' or (colon and character == c':')
-
-
-cdef Py_ssize_t number_end(const char_t* text, Py_ssize_t start, Py_ssize_t length, bint colon) noexcept nogil:
-    """The end of the digits at `start`, and of any more groups of digits that follow one separator each."""
-    cdef Py_ssize_t end = start
-    while end < length:
-        if is_digit(text[end]):
-            end += 1
-        elif is_separator(text[end], colon) and end + 1 < length and is_digit(text[end + 1]):
-            end += 2
-        else:
-            break
-    return end
-
-
-cdef inline bint may_be_in_number(const char_t* text, Py_ssize_t boundary) noexcept nogil:
-    cdef uint32_t before = text[boundary - 1], after = text[boundary]
-    if is_digit(before):
-        return is_digit(after) or is_separator(after, True)
-    return is_separator(before, True) and is_digit(after)
-
-
-cdef void rejoin_numbers(Workspace* work, Py_ssize_t first, const char_t* text, Py_ssize_t length) noexcept nogil:
-    """Drop the boundaries inside numbers such as 1,234.5 and 12:30, from the first token that starts in one."""
-    cdef Py_ssize_t* ends = token_ends(work)
-    cdef Py_ssize_t i, end, kept = first, previous = 0, start = 0, stop = 0
-    cdef bint formatted = False  # whether the digits in text[start:stop] have a separator
-    for i in range(first, token_count(work)):
-        end = ends[i]
-        if stop <= end < length and may_be_in_number(text, end):
-            start = number_start(text, end)
-            stop = number_end(text, start, length, True) if start < end else end
-            formatted = has_separator(text, start, stop)
-        if not (formatted and start <= previous and end < stop):
-            ends[kept] = previous = end
-            kept += 1
-    keep_tokens(work, kept)
-
-
-cdef Py_ssize_t number_start(const char_t* text, Py_ssize_t boundary) noexcept nogil:
-    """The start of the groups of digits before `boundary`, for which `may_be_in_number` holds."""
-    cdef Py_ssize_t start = boundary
-    while start > 0:
-        if is_digit(text[start - 1]):
-            start -= 1
-        elif start > 1 and is_separator(text[start - 1], True) and is_digit(text[start - 2]):
-            start -= 2
-        else:
-            break
-    return start
-
-
-cdef bint has_separator(const char_t* text, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(start, stop):
-        if is_separator(text[i], True):
             return True
     return False

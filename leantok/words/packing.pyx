@@ -16,12 +16,13 @@ from leantok.words.automaton cimport (
     checked_rank, label_of, make_arc,
 )
 from leantok.words.dictionary cimport Dictionary
-from leantok.words.trie cimport VACANT, Node, Trie, character_of, child_count
+from leantok.words.trie cimport VACANT, Node, Trie, character_of, child_count, table_size
 
 import struct
 
 cdef enum:
     CODE_POINTS = 0x110000
+    WIDE = 12   # arcs; a state with so many is hard to place, and unlikely to have a twin
 
 
 def pack_entries(entries):
@@ -38,6 +39,7 @@ def pack_entries(entries):
         raise ValueError(f"the frequencies add up to {total}, but their sum must be under 2**64")
     pages, labels = alphabet_tables(trie)
     cdef Packer packer = Packer(trie, pages, labels)
+    packer.reserve_wide_states()
     with nogil:
         packer.place_all()
     return {
@@ -97,7 +99,8 @@ cdef class Packer:
     cdef Buffer full_slots      # a bit for each slot of `arcs`
     cdef Buffer taken_bases     # likewise; two states never share a base, so a label identifies its state
     cdef size_t extent          # one past the last full slot
-    cdef size_t search_from[64]  # by the bit length of a state's arc count: wide states skip the crowded front
+    cdef size_t search_from[64]  # by a state's arc count: wide states skip the crowded front
+    cdef uint32_t* reserved     # by trie node: the base of a wide state
     cdef Placed* placed         # a hash table of the states, by their arcs
     cdef size_t placed_mask
     cdef Buffer path            # Visit
@@ -114,6 +117,8 @@ cdef class Packer:
         self.label_count = len(labels) // sizeof(uint32_t)
         self.placed_mask = (<size_t>1 << (64 - leading_zeros(trie.nodes.size // sizeof(Node)))) - 1
         self.placed = <Placed*>allocate_zeroed(self.placed_mask + 1, sizeof(Placed))
+        self.reserved = <uint32_t*>allocate_zeroed(trie.nodes.size // sizeof(Node), sizeof(uint32_t))
+        self.make_room()
 
     def __dealloc__(self):
         release(&self.arcs)
@@ -122,6 +127,31 @@ cdef class Packer:
         release(&self.path)
         release(&self.finished)
         free(self.placed)
+        free(self.reserved)
+
+    cdef int reserve_wide_states(self) except -1:
+        """Find places for the states with many arcs, widest first, while the array is still empty enough for them."""
+        cdef list wide = [], waiting = [0]
+        cdef const Node* node
+        cdef size_t i, index, count
+        cdef Arc arc
+        while waiting:
+            index = waiting.pop()
+            count = child_count(self.nodes, self.nodes + index)
+            if count >= WIDE:
+                wide.append((-<Py_ssize_t>count, len(wide), index))
+            for i in range(self.nodes[index].table, self.nodes[index].table + count):
+                if table_size(self.nodes + i):
+                    waiting.append(i)
+        for _, _, index in sorted(wide):
+            check_interrupt()
+            node, count = self.nodes + index, child_count(self.nodes, self.nodes + index)
+            for i in range(count):
+                arc = label_of(&self.alphabet, character_of(self.nodes + node.table + i))
+                append(&self.finished, &arc, sizeof(Arc))
+            self.reserved[index] = self.reserve_base(<Arc*>self.finished.data, count)
+            self.finished.size = 0
+        return 0
 
     cdef int place_all(self) except -1 nogil:
         cdef Visit* visit
@@ -134,9 +164,11 @@ cdef class Packer:
                 visit.done += 1
                 self.enter(self.nodes + visit.node.table + visit.done - 1)
                 continue
-            base = 0
-            if visit.children:
-                self.finished.size -= visit.children * sizeof(Arc)
+            self.finished.size -= visit.children * sizeof(Arc)
+            base = self.reserved[visit.node - self.nodes]
+            if base:
+                self.store(base, <Arc*>(self.finished.data + self.finished.size), visit.children)
+            elif visit.children:
                 base = self.base_for(<Arc*>(self.finished.data + self.finished.size), visit.children)
             self.path.size -= sizeof(Visit)
             if not self.path.size:
@@ -158,20 +190,29 @@ cdef class Packer:
         cdef size_t i
         for i in range(count):
             digest = mix(digest ^ arcs[i], 0x9E3779B97F4A7C15ULL)
-        self.make_room()
         cdef Placed* state = self.placed + (digest & self.placed_mask)
         while state.base:
             if state.arc_count == count and self.holds(state.base, arcs, count):
                 return state.base
             digest += 1
             state = self.placed + (digest & self.placed_mask)
-        state[0] = Placed(self.free_base(arcs, count), count)
-        set_bit(&self.taken_bases, state.base)
-        for i in range(count):
-            (<Arc*>self.arcs.data)[state.base + arc_label(arcs[i])] = arcs[i]
-            set_bit(&self.full_slots, state.base + arc_label(arcs[i]))
-            self.extent = max(self.extent, <size_t>state.base + arc_label(arcs[i]) + 1)
+        state[0] = Placed(self.reserve_base(arcs, count), count)
+        self.store(state.base, arcs, count)
         return state.base
+
+    cdef size_t reserve_base(self, const Arc* arcs, size_t count) except 0 nogil:
+        cdef size_t i, base = self.free_base(arcs, count)
+        set_bit(&self.taken_bases, base)
+        for i in range(count):
+            set_bit(&self.full_slots, base + arc_label(arcs[i]))
+            self.extent = max(self.extent, base + arc_label(arcs[i]) + 1)
+        self.make_room()
+        return base
+
+    cdef void store(self, size_t base, const Arc* arcs, size_t count) noexcept nogil:
+        cdef size_t i
+        for i in range(count):
+            (<Arc*>self.arcs.data)[base + arc_label(arcs[i])] = arcs[i]
 
     cdef bint holds(self, size_t base, const Arc* arcs, size_t count) noexcept nogil:
         cdef size_t i
@@ -182,12 +223,12 @@ cdef class Packer:
 
     cdef size_t free_base(self, const Arc* arcs, size_t count) noexcept nogil:
         """The first base at which all of `arcs` fit, trying 64 bases at a time."""
-        cdef size_t* first_slot = self.search_from + (64 - leading_zeros(count))
+        cdef size_t* first_slot = self.search_from + min(count, <size_t>63)
         cdef size_t i, lowest = self.label_count
         for i in range(count):
             lowest = min(lowest, <size_t>arc_label(arcs[i]))
         cdef size_t base = max(first_slot[0], lowest + 1) - lowest
-        cdef size_t look_back = 512 + (4 * self.label_count if count > 1 else 0)  # holes further back are given up
+        cdef size_t look_back = 512 + (32 * self.label_count if count > 1 else 0)  # older holes are given up
         cdef uint64_t fitting
         while True:
             fitting = ~bits_at(&self.taken_bases, base)

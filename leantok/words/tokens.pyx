@@ -1,68 +1,19 @@
 """From an engine's offsets to Python's answers: lists of str, spans and arrays."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from cpython.list cimport PyList_New, PyList_SET_ITEM
-from cpython.ref cimport Py_INCREF, Py_XDECREF, PyObject
-from cpython.unicode cimport PyUnicode_Substring
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from cpython.list cimport PyList_New
 
-from leantok._native.bits cimport load64, mix
 from leantok._native.buffer cimport Buffer, append, release, reserve
-from leantok._native.text cimport Text, char_at, view
+from leantok._native.text cimport Text, view
 from leantok.words.engine cimport (
     STRIDE, Engine, Workspace, close_workspace, keep_tokens, open_workspace, token_count, token_ends,
 )
+from leantok.words.token_cache cimport CACHE_SIZE, Cached, fill_with_tokens, token_at
 
 cdef enum:
     SHORT_TEXT = 512    # characters; cutting fewer takes less time than handing the GIL over and getting it back
-    CACHE_BITS = 13
-    KEY_LENGTH = 8      # the longest token that is cached
 
-
-cdef struct Cached:
-    uint64_t low        # the token as UTF-16, padded with zeros
-    uint64_t high
-    PyObject* token
-    uint32_t length
-    uint32_t used       # it was asked for since another token last wanted its place
-
-
-# Making a str costs more than finding a word, and most tokens are a few thousand short ones. Like interning, the cache
-# changes no answer, so all segmenters share one: its cap holds however many there are. The GIL guards it.
-cdef Cached cache[1 << CACHE_BITS]
-
-cdef uint64_t[KEY_LENGTH + 1] LOW_MASK, HIGH_MASK
-LOW_MASK = [(1 << 16 * min(length, 4)) - 1 for length in list(range(KEY_LENGTH + 1))]
-HIGH_MASK = [(1 << 16 * max(length - 4, 0)) - 1 for length in list(range(KEY_LENGTH + 1))]
-
-
-cdef inline object token_at(object string, Text text, Py_ssize_t start, Py_ssize_t end):
-    """`string[start:end]`, from the cache if it is there."""
-    cdef Py_ssize_t i, length = end - start
-    cdef uint64_t low = 0, high = 0, character
-    if length > KEY_LENGTH:
-        return PyUnicode_Substring(string, start, end)
-    if text.kind == 2 and start + KEY_LENGTH <= text.length:
-        low = load64(<const uint16_t*>text.data + start) & LOW_MASK[length]
-        high = load64(<const uint16_t*>text.data + start + 4) & HIGH_MASK[length]
-    else:
-        for i in range(end - 1, start - 1, -1):
-            character = char_at(text, i)
-            if character > 0xFFFF:
-                return PyUnicode_Substring(string, start, end)
-            low, high = low << 16 | character, high << 16 | low >> 48
-    cdef Cached* cached = cache + (mix(low ^ 0x9E3779B97F4A7C15ULL, high ^ 0xB7E151628AED2A6BULL) >> 64 - CACHE_BITS)
-    if (cached.low == low) & (cached.high == high) & (cached.length == length):
-        cached.used = True
-        return <object>cached.token
-    token = PyUnicode_Substring(string, start, end)
-    if cached.used:
-        cached.used = False
-    else:
-        Py_INCREF(token)
-        Py_XDECREF(cached.token)
-        cached[0] = Cached(low, high, <PyObject*>token, length, False)
-    return token
+cdef Cached cache[CACHE_SIZE]   # shared by all segmenters, so that its cap holds however many there are
 
 
 cdef class Cutter:
@@ -189,14 +140,13 @@ cdef class Cutter:
     cdef list tokens_of(self, object string, Text text, Py_ssize_t start, const Py_ssize_t* ends, Py_ssize_t count):
         cdef list tokens = PyList_New(count if self.keep_whitespace else 0)
         cdef Py_ssize_t i, end
+        if self.keep_whitespace:
+            fill_with_tokens(cache, tokens, string, text, start, ends, count)
+            return tokens
         for i in range(count):
             end = ends[i]
-            if self.keep_whitespace:
-                token = token_at(string, text, start, end)
-                Py_INCREF(token)
-                PyList_SET_ITEM(tokens, i, token)
-            elif self.engine.trim(text, &start, &end):
-                tokens.append(token_at(string, text, start, end))
+            if self.engine.trim(text, &start, &end):
+                tokens.append(token_at(cache, string, text, start, end))
             start = ends[i]
         return tokens
 
