@@ -30,7 +30,7 @@ def line_by_line(clock, setup, lang, path, sample):
     with clock, open(path, encoding="utf-8") as lines:
         for line in lines:
             cut(line)
-    return map(cut, islice(open(path, encoding="utf-8"), 0, None, sample)) if sample else None  # noqa: SIM115
+    return map(cut, islice(open(path, encoding="utf-8"), 0, None, sample)) if sample else None
 
 
 def start_up(clock, setup, lang, sentence):

@@ -27,7 +27,7 @@ USER_LINE = "(.+?)(?:[ \t]+([0-9]+))?(?:[ \t]+([a-z]+))?"
 
 
 class Tokenizer:
-    """A Chinese segmenter whose words can change. `dictionary` is a file of `word frequency` lines, or a compiled one."""
+    """A Chinese segmenter whose words can change. `dictionary` is a `word frequency` list, or a compiled one."""
 
     def __init__(self, dictionary: Path | None = None) -> None:
         self.dictionary = None if dictionary is None else os.path.abspath(dictionary)
@@ -65,7 +65,9 @@ class Tokenizer:
         with self.lock:
             self.dictionary, self._loaded = os.path.abspath(dictionary_path), None
 
-    def lcut(self, sentence: str | bytes, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False) -> list[str]:
+    def lcut(
+        self, sentence: str | bytes, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
+    ) -> list[str]:
         """The words of `sentence`; with `cut_all`, every dictionary word in it. `HMM` finds unknown words."""
         if use_paddle:
             raise ValueError("leantok has no engine 'paddle'; leave use_paddle out")
@@ -87,7 +89,9 @@ class Tokenizer:
     def lcut_for_search(self, sentence: str | bytes, HMM: bool = True) -> list[str]:
         return list(self.cut_for_search(sentence, HMM))
 
-    def tokenize(self, unicode_sentence: str, mode: str = "default", HMM: bool = True) -> Iterator[tuple[str, int, int]]:
+    def tokenize(
+        self, unicode_sentence: str, mode: str = "default", HMM: bool = True
+    ) -> Iterator[tuple[str, int, int]]:
         """(word, start, end) for the words of `cut`, or in any other `mode` for those of `cut_for_search`."""
         if not isinstance(unicode_sentence, str):
             raise ValueError(f"expected a str, not {type(unicode_sentence).__name__}")

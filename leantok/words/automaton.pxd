@@ -76,8 +76,10 @@ cdef struct Walker:
     uint32_t start  # its place in the window
 
 
-cdef inline bint depart(const Automaton* automaton, Walker* walker, uint32_t start, Arc arc, uint32_t label) noexcept nogil:
-    """Send `walker` on from `arc` by `label`, and say whether that can lead anywhere. There must be some arcs."""
+cdef inline bint depart(
+    const Automaton* automaton, Walker* walker, uint32_t start, Arc arc, uint32_t label
+) noexcept nogil:
+    """Send `walker` on from `arc` by `label`, and say whether that can lead anywhere."""
     cdef size_t slot = arc_base(arc) + label
     slot = slot if slot < automaton.arc_count else 0  # always empty
     prefetch(automaton.arcs + slot)

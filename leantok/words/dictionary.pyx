@@ -5,7 +5,7 @@ from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
 from leantok._native.buffer cimport allocate, free
 from leantok._native.text cimport Text, char_at, view
-from leantok.words.automaton cimport BASE_BITS, PAGE_BITS, RANK_BITS, Arc, arc_rank, follow, label_of, make_arc
+from leantok.words.automaton cimport PAGE_BITS, RANK_BITS, Arc, arc_rank, follow, label_of, make_arc
 
 import os
 
@@ -27,7 +27,7 @@ cdef class Dictionary:
         if len(summary) != 5 or not 2 <= len(frequencies) <= 1 << RANK_BITS or len(arcs) >> 32:
             raise tables.damaged("a section has the wrong size")
         root_base, count, prefix_count, longest, self.total = summary
-        if root_base >> int(BASE_BITS) or not count <= prefix_count < 1 << 32 or longest > min(MAX_WORD_LENGTH, len(arcs)):
+        if max(root_base, longest) > len(arcs) or longest > MAX_WORD_LENGTH or not count <= prefix_count < 1 << 32:
             raise tables.damaged("its summary is out of range")
         if frequencies[0] != 0 or frequencies[1] != 1 or not all(frequencies[1:]):
             raise tables.damaged("a frequency is out of range")

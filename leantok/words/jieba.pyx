@@ -143,7 +143,7 @@ cdef int cut_singles(const Search* search, const char_t* text, Py_ssize_t start,
     return 0
 
 
-cdef inline int cut_unknown(const Search* search, const char_t* text, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
+cdef int cut_unknown(const Search* search, const char_t* text, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
     cdef uint8_t* states = <uint8_t*>scratch(search.work, STATES, stop - start)
     cdef Py_ssize_t end, word = start
     label_states(search.model, text + start, stop - start, states)

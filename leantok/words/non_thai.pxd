@@ -80,7 +80,9 @@ cdef inline bint may_be_in_number(const char_t* text, Py_ssize_t boundary) noexc
     return is_separator(before, True) and is_digit(after)
 
 
-cdef inline void rejoin_numbers(Workspace* work, Py_ssize_t first, const char_t* text, Py_ssize_t length) noexcept nogil:
+cdef inline void rejoin_numbers(
+    Workspace* work, Py_ssize_t first, const char_t* text, Py_ssize_t length
+) noexcept nogil:
     """Drop the boundaries inside numbers such as 1,234.5 and 12:30, from the first token that starts in one."""
     cdef Py_ssize_t* ends = token_ends(work)
     cdef Py_ssize_t i, end, kept = first, previous = 0, start = 0, stop = 0

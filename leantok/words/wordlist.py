@@ -18,6 +18,7 @@ HAN = re.compile("[\u3400-\u9fff]")
 HEADER = re.compile(r"#?\s*(word|term|token)s?\s+(freq|frequency|count|weight)(\s+\w+)?", re.IGNORECASE)
 LOWER_CASE = re.compile("[a-z]+")  # a tag, even without a frequency before it
 TAG = re.compile("[A-Za-z][!-~]*")
+SPREADSHEET_ROW = re.compile(r'[^,;]*[^,;\d][,;] ?"?\d+"?([,;].*)?')
 NUMBER = re.compile(r"[-+]?[\d.,]*\d(e[-+]?\d+)?")
 
 
@@ -40,7 +41,10 @@ def read_word_list(path: str | os.PathLike[str], format: str | None = None, enco
 def _numbered_lines(name: str, encoding: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, stripped."""
     expected = "UTF-8" if encoding == "utf-8-sig" else encoding
-    wrong_encoding = f"{name}: not {expected} text; save it as UTF-8, or name its encoding (encoding=, --encoding)"
+    wrong_encoding = (
+        f"{name}: not {expected} text; save it as UTF-8, or name its encoding "
+        "(Dictionary.load's encoding=, or leantok dict --encoding)"
+    )
     try:
         with open(name, encoding=encoding) as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_WORD_LENGTH + 2), ""), 1):
@@ -80,6 +84,14 @@ def _jieba_entry(place: str, line: str) -> Entry:
 
 def _evident_format(name: str, lines: list[tuple[int, str]]) -> str:
     """The format that the lines settle on. `Ubuntu 24` could be a word, or a word and its frequency."""
+    if (
+        len(lines) > 1
+        and all(SPREADSHEET_ROW.fullmatch(line) for _, line in lines[1:])
+        and re.search("[,;]", lines[0][1])
+    ):
+        raise ValueError(
+            f'{name}: these look like CSV rows; put a space or tab before each frequency, or give format="words"'
+        )
     two_ways = []
     counted = tagged = chinese = 0
     for number, line in lines:
@@ -102,5 +114,5 @@ def _evident_format(name: str, lines: list[tuple[int, str]]) -> str:
     number, line = two_ways[0]
     raise ValueError(
         f'{name}:{number}: "{line:.80}" could be one word, or a word with its frequency or tag; '
-        'say which with format="words" or format="jieba" (--format)'
+        'say which with Dictionary.load\'s format="words" or format="jieba", or with --format'
     )

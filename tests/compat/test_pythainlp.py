@@ -2,8 +2,8 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
-import pythainlp
 import pytest
+import pythainlp
 
 import leantok
 from leantok.compat import pythainlp as ours
@@ -44,7 +44,9 @@ def test_a_trie_strips_its_words_and_its_changes_show_at_once():
     trie = ours.dict_trie([" ตา ", "กลม\n"])
     assert ours.word_tokenize("ตากลม", trie) == ["ตา", "กลม"]
     trie.add(" ตากลม ")
-    assert ours.word_tokenize("ตากลม", pickle.loads(pickle.dumps(trie))) == ours.word_tokenize("ตากลม", trie) == ["ตากลม"]
+    assert (
+        ours.word_tokenize("ตากลม", pickle.loads(pickle.dumps(trie))) == ours.word_tokenize("ตากลม", trie) == ["ตากลม"]
+    )
 
 
 def test_a_tokenizer_keeps_its_own_copy_of_a_file(tmp_path):

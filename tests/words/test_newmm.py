@@ -1,7 +1,7 @@
 import random
 
-import pythainlp
 import pytest
+import pythainlp
 from pythainlp.corpus import thai_words
 from pythainlp.util import Trie
 
@@ -63,3 +63,12 @@ def test_pauses_in_a_long_line_change_nothing(pieces):
 @pytest.mark.parametrize("unit", ["ตากลม", "ก", "1", "1:", "ๆ", "\r", "เ", " "])
 def test_a_million_repeats_join_back(unit):
     assert "".join(leantok.segment(unit * 1_000_000, "th")) == unit * 1_000_000
+
+
+@pytest.mark.parametrize("size", [62, 63, 64, 65, 200])
+def test_words_about_as_long_as_a_machine_word_equal_pythainlp(size):
+    words = ["ก", "กข", "ก" * size, "ก" * (size - 1) + "ข", "ข" + "ก" * (size - 2)]
+    trie = Trie(words)
+    for segmenter in leantok.Segmenter("th", dictionary=words), leantok.Segmenter("th", dictionary=[], words=words):
+        for text in texts([*words, "ข", " "], 20, 12):
+            assert segmenter.segment(text) == pythainlp.word_tokenize(text, trie)

@@ -13,7 +13,11 @@ RULE_PARTS = [*THAI_LETTERS, "เก", "เกก", "แก", "แกก", "ี�
 
 @pytest.mark.parametrize(("ours", "theirs"), [(leantok.tcc, tcc_p.segment), (compat.tcc.segment, classic.segment)])
 def test_clusters_equal_pythainlps(ours, theirs):
-    for text in [*map("".join, product(RULE_PARTS, repeat=2)), *texts(RULE_PARTS, 20_000, 8), *texts(THAI_PIECES, 2000)]:
+    for text in [
+        *map("".join, product(RULE_PARTS, repeat=2)),
+        *texts(RULE_PARTS, 20_000, 8),
+        *texts(THAI_PIECES, 2000),
+    ]:
         assert ours(text) == theirs(text), ascii(text)
 
 

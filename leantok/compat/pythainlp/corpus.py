@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from leantok.words.dictionary import default_dictionary
 
+_thai_words: list[frozenset[str]] = []  # empty until asked for: the set takes several times the dictionary's memory
+
 
 def thai_words() -> frozenset[str]:
-    """The default word list, as a set made for this call: it takes several times the memory of the list itself."""
-    return frozenset(default_dictionary("th"))
+    """The default word list."""
+    if not _thai_words:
+        _thai_words.append(frozenset(default_dictionary("th")))
+    return _thai_words[0]

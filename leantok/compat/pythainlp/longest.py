@@ -1,4 +1,4 @@
-"""PyThaiNLP's `longest` engine. It lower-cases Latin words, so it is no engine of the core, whose tokens are the text."""
+"""PyThaiNLP's `longest` engine. It lower-cases Latin words, so it cannot be an engine of the core."""
 
 from __future__ import annotations
 
@@ -59,5 +59,6 @@ def _with_spaces_joined(tokens: list[str]) -> list[str]:
 
     joined: list[str] = []
     for blank, run in groupby(tokens, str.isspace):
-        joined += ["".join(run)] if blank else run
+        members = list(run)
+        joined += ["".join(members)] if blank else members
     return joined

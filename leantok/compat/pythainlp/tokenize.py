@@ -71,7 +71,9 @@ class Tokenizer:
     ) -> None:
         if engine not in ENGINES:
             raise NotImplementedError(_lacking(engine))
-        self._words = Dictionary.build(dict_trie(custom_dict)) if custom_dict else None
+        words = dict_trie(custom_dict) if custom_dict else None
+        # Frozen is quicker, but has no empty word, and `longest` cuts otherwise when a list has that.
+        self._words = words if words is None or "" in words else Dictionary.build(words)
         self._engine = engine
         self._keep_whitespace = keep_whitespace
         self._join_broken_num = join_broken_num

@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+
+from leantok.words.dictionary import Dictionary
+from leantok.words.engine import Engine
+from leantok.words.entries import Entry
+from leantok.words.lexicon import Lexicon
+
+class JiebaEngine(Engine):
+    def __init__(self, lexicon: Lexicon, hmm: bool = True, live: bool = False) -> None: ...
+
+def jieba_engine(dictionary: Dictionary, entries: Iterable[Entry]) -> JiebaEngine: ...
+def joining_frequency(lexicon: Lexicon, word: str) -> int: ...
+def expected_frequency(lexicon: Lexicon, pieces: Iterable[str]) -> int: ...
