@@ -18,6 +18,7 @@ SLACK = 2 * MIB  # the blocks that are on their way to or from the disk
 PER_THREAD = 3 * MIB // 2  # a thread's batches, and what they add to the table before its size is next looked at
 PER_MERGE = 160  # its share of the pair table, the heap and the neighbours
 PER_OLD_TOKEN = 40  # the neighbours, for a token of a base
+UNCUT_COPIES = 6  # of a chunk that is longer than a batch, on its way into the table
 LEAST_ROOM = 4 * MIB
 
 
@@ -72,6 +73,14 @@ class Budget:
         now = resident_memory()
         others = self._guess if now is None or self._start is None else max(now - self._start - held, 0) + MIB
         return max(self.limit - self._before - others - SLACK - self.threads * PER_THREAD, LEAST_ROOM)
+
+    def check_uncut(self, size: int) -> None:
+        """Refuse to go on with `size` bytes of a document in which there has been no place to cut."""
+        if self.limit is not None and size * UNCUT_COPIES > self.limit - self._before - self._guess:
+            raise ValueError(
+                f"the memory limit is too small for a chunk, or a document under a custom pattern, of {size:,} bytes "
+                f"or more: it needs {UNCUT_COPIES} times the length of the longest"
+            )
 
     def refusal(self, missing: int, reason: str) -> ValueError:
         """The error for a limit that is `missing` bytes short."""

@@ -16,13 +16,14 @@ from leantok.bpe.training.records import FrequencyFilter, count_in, first_chunk,
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Generator, Iterable, Iterator, Sequence
+    from collections.abc import Generator, Iterable, Iterator
     from concurrent.futures import Executor
     from typing import Any
 
     from _typeshed import StrPath
 
     from leantok._native.batch import Batch
+    from leantok.bpe.training.blocks import BlockFile
     from leantok.words.segmenter import Segmenter
 
 MAX_COUNT = 2**64 - 1
@@ -39,7 +40,7 @@ class ChunkCounts:
     def __init__(self) -> None:
         self.pattern: str | None = None
         self._table = ChunkTable()
-        self._runs: list[Sequence[bytes]] = []  # sorted, on disk; a chunk's count is the sum over them and the table
+        self._runs: list[BlockFile] = []  # sorted, on disk; a chunk's count is the sum over them and the table
         self._room: int | None = None  # the size at which the table goes to disk
         self._lock = allocate_lock()
 
@@ -120,9 +121,14 @@ class ChunkCounts:
         self.pattern = state["pattern"]
         self._add_blocks(state["blocks"])
 
-    def _parts(self) -> tuple[ChunkTable, list[Sequence[bytes]]]:
+    def _parts(self) -> tuple[ChunkTable, list[BlockFile]]:
         with self._lock:
             return self._table, self._runs
+
+    def _text_size(self) -> int:
+        """The bytes of all chunks, with one more for each, at most."""
+        table, runs = self._parts()
+        return table.text_size + sum(run.size for run in runs)
 
     def _sorted(self) -> Iterator[bytes]:
         table, runs = self._parts()
@@ -207,7 +213,12 @@ def count(texts: Iterable[str], chunker: Chunker, budget: Budget, executor: Exec
 
 def _count_here(counts: ChunkCounts, texts: Iterable[str], chunker: Chunker, budget: Budget) -> Generator[int]:
     """Count on threads, and yield each batch's size. The threads stop for each spill."""
-    source = iter(batches(texts, BATCH_SIZE, chunker.cut))
+
+    def cut(data: bytes) -> int:
+        budget.check_uncut(len(data))
+        return chunker.cut(data)
+
+    source = iter(batches(texts, BATCH_SIZE, cut))
 
     def until_full() -> Iterator[Batch]:
         for batch in source:

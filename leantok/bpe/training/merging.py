@@ -75,10 +75,10 @@ def working_memory(first_id: int, wanted: int) -> int:
     return PER_OLD_TOKEN * first_id + PER_MERGE * wanted
 
 
-def learn_merges(merges: Merges, blocks: Iterable[bytes], size: int | None, held: int, budget: Budget) -> None:
+def learn_merges(merges: Merges, blocks: Iterable[bytes], size: int, held: int, budget: Budget) -> None:
     """Learn from blocks of records with about `size` bytes of chunks, which free `held` bytes as they are read."""
     tokenized = merges.extension is not None
-    capacity = MAX_SIZE if size is None else size * (3 if tokenized else merges.narrowest)
+    capacity = size * (3 if tokenized else merges.narrowest)
     if capacity * 6 // 5 <= merges.room_for_chunks(budget.room(held)):
         symbols = Symbols(merges.narrowest, capacity)
         for block in blocks:

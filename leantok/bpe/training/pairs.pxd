@@ -29,6 +29,7 @@ cdef struct Match:
 cdef class PairTable:
     cdef Pair* pairs             # open addressing
     cdef size_t slots
+    cdef uint64_t multiplier     # of the hash that gives a key's slot
     cdef size_t size, limit      # pairs held, and how many may be
     cdef Rank floor              # the table holds every pair ahead of this
     cdef uint8_t* sieve          # by hash: 0 where `match` need not look
@@ -45,12 +46,8 @@ cdef inline bint ahead(Rank a, Rank b) noexcept nogil:
     return (a.count > b.count) | (a.count == b.count) & (a.key < b.key)
 
 
-cdef inline uint64_t hash_key(uint64_t key) noexcept nogil:
-    return key * 0x9E3779B97F4A7C15ULL  # only the high bits are good
-
-
 cdef inline Pair* home(PairTable table, uint64_t key) noexcept nogil:
-    return table.pairs + ((hash_key(key) >> 32) * table.slots >> 32)
+    return table.pairs + ((key * table.multiplier >> 32) * table.slots >> 32)
 
 
 cdef inline Pair* find(PairTable table, uint64_t key) noexcept nogil:

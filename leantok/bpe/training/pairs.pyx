@@ -17,6 +17,10 @@ cdef uint64_t ALL_PARTS = 1ULL << 32
 PAIR_SIZE = sizeof(Pair)
 
 
+cdef inline uint64_t hash_key(uint64_t key) noexcept nogil:
+    return key * 0x9E3779B97F4A7C15ULL  # only the high bits are good
+
+
 cdef inline uint32_t part_of(uint64_t key) noexcept nogil:
     """A second hash, by which the pairs are divided among the passes of a census."""
     return key * 0xD6E8FEB86659FD93ULL >> 32
@@ -32,6 +36,7 @@ cdef class PairTable:
 
     def __cinit__(self, size_t slots, floor=(0, 0)):
         self.slots = min(max(slots, <size_t>16), <size_t>1 << 31)
+        self.multiplier = hash_key(1)
         self.limit = self.slots * 3 // 4
         self.pairs = <Pair*>allocate_zeroed(self.slots, sizeof(Pair))
         self.floor.count, self.floor.key = floor
@@ -158,6 +163,7 @@ cdef class PairTable:
         cdef Symbols symbols
         cdef uint64_t first = 0, parts = ALL_PARTS
         cdef size_t i
+        tally.multiplier = 0xA0761D6478BD642FULL  # or its pairs would arrive here in slot order, and pile up
         while first < ALL_PARTS:
             parts = min(parts, ALL_PARTS - first)
             for symbols in blocks:

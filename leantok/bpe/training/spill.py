@@ -7,21 +7,23 @@ import tempfile
 import threading
 import weakref
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+
+from leantok.bpe.training.blocks import BlockFile
 
 
-class SpillFile(Sequence[bytes]):
+class SpillFile(BlockFile):
     """`blocks`, written to the temporary folder (`TMPDIR`). Threads and forked processes may read them at once."""
 
     def __init__(self, blocks: Iterable[bytes]) -> None:
         self._file = tempfile.TemporaryFile(prefix="leantok-", buffering=0)  # noqa: SIM115  # lives as long as self
         self._lock = threading.Lock()
-        self._offsets = array("q", [0])
+        self.offsets = offsets = array("q", [0])
         self.close = weakref.finalize(self, self._file.close)
         try:
             for block in blocks:
                 self._write(memoryview(block))
-                self._offsets.append(self._offsets[-1] + len(block))
+                offsets.append(offsets[-1] + len(block))
         except BaseException:
             self.close()
             raise
@@ -34,11 +36,7 @@ class SpillFile(Sequence[bytes]):
             cause = f"{error.strerror}, while spilling (set TMPDIR to use another folder)"
             raise OSError(error.errno, cause, tempfile.gettempdir()) from None
 
-    def __len__(self) -> int:
-        return len(self._offsets) - 1
-
-    def __getitem__(self, number: int) -> bytes:  # type: ignore[override]  # no slices
-        start, stop = self._offsets[number], self._offsets[number + 1]
+    def read(self, start: int, stop: int) -> bytes:
         if hasattr(os, "pread"):  # a forked child shares the file's position
             return os.pread(self._file.fileno(), stop - start, start)
         with self._lock:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import mmap
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from zlib import crc32
 
 from leantok._native.mapped import Tables, write_tables
 from leantok.bpe.training.records import check_order
+from leantok.bpe.training.blocks import BlockFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def write_counts(path: StrPath, run: Iterable[bytes], pattern: str | None) -> No
     write_tables(path, KIND, VERSION, {"pattern": expression, "records": blocks(), "blocks": iter(entries)})
 
 
-class StoredRun(Sequence[bytes]):
+class StoredRun(BlockFile):
     """The blocks of a saved file, all checked on opening. Each has its own checksum, so that none stays resident."""
 
     def __init__(self, path: StrPath) -> None:
@@ -43,8 +44,8 @@ class StoredRun(Sequence[bytes]):
         try:
             self.pattern = str(expression, "utf-8") or None
             entries = list(BLOCK_ENTRY.iter_unpack(directory))
-            self._offsets = [0, *(end for end, _ in entries)]
-            if self._offsets[-1] != len(self._records):
+            self.offsets = [0, *(end for end, _ in entries)]
+            if self.offsets[-1] != len(self._records):
                 raise ValueError("its blocks do not cover its records")
             last = b""
             for block, (_, checksum) in zip(self, entries, strict=True):
@@ -54,11 +55,8 @@ class StoredRun(Sequence[bytes]):
         except (ValueError, struct.error) as error:
             raise tables.damaged(str(error)) from None
 
-    def __len__(self) -> int:
-        return len(self._offsets) - 1
-
-    def __getitem__(self, number: int) -> bytes:  # type: ignore[override]  # no slices
-        block = bytes(self._records[self._offsets[number] : self._offsets[number + 1]])
+    def read(self, start: int, stop: int) -> bytes:
+        block = bytes(self._records[start:stop])
         if isinstance(self._mapping, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
             self._mapping.madvise(mmap.MADV_DONTNEED)
         return block

@@ -206,10 +206,10 @@ cdef class Symbols:
                     end = self.size
                     i += 1
             if window.resume - discarded > DISCARD_STEP:
-                discard(other.text.data, window.resume)
-                discard(other.starts.data, window.resume // 64 * 8)
-                discarded = window.resume
-                if discarded // DISCARD_STEP % 32 == 31:
+                discard(other.text.data + discarded, window.resume - discarded)
+                discard(other.starts.data + discarded // 8, (window.resume - discarded) // 8)
+                discarded += DISCARD_STEP // 2  # the ranges overlap, as only whole pages go
+                if discarded % (32 * DISCARD_STEP) == 0:
                     check_interrupt()
         other.clear()
         return 0

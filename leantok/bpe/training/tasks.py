@@ -16,8 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-TASKS_AHEAD = 128  # under way at once, so this many workers can be busy
-LARGEST_TASK = 32 * MIB  # bytes of text
+TASKS_AHEAD = 64  # under way at once, so this many workers can be busy
+LARGEST_TASK = 16 * MIB  # bytes of text
 SENT_TASK = 2 * MIB  # bytes of text that the workers cannot read for themselves
 
 
@@ -46,9 +46,10 @@ def count_on(
         executor = executor.get_executor(pure=False)
     if not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}")
-    corpus_size = getattr(texts, "size", None) or TASKS_AHEAD * LARGEST_TASK if hasattr(texts, "shards") else 0
-    size = min(max(corpus_size // TASKS_AHEAD, 4 * MIB), LARGEST_TASK) if corpus_size else SENT_TASK
-    ahead = TASKS_AHEAD if corpus_size else TASKS_AHEAD // 4
+    size, ahead = SENT_TASK, TASKS_AHEAD
+    if hasattr(texts, "shards"):
+        corpus_size = getattr(texts, "stored_size", None) or 0
+        size = min(max(corpus_size // TASKS_AHEAD, SENT_TASK), LARGEST_TASK)
     if budget.limit is not None:  # results wait here, in a few copies, and may be as large as their text
         waiting = budget.room() // 8
         size = min(size, max(waiting // 8, BATCH_SIZE))

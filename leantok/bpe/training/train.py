@@ -80,7 +80,7 @@ def train_bpe(
     owned = counts is None
     if counts is None:
         counts = count(texts_or_counts, chunker, budget, executor)  # type: ignore[arg-type]
-    size, held = None if counts._runs else counts._table.text_size, counts._table.resident if owned else 0
+    size, held = counts._text_size(), counts._table.resident if owned else 0
     blocks = _frequent(counts._blocks(consume=owned), min_freq, getattr(texts_or_counts, "name", "the corpus"))
     if extension is not None:
         blocks = extension.tokenize(blocks, resplit=not owned)

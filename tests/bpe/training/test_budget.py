@@ -6,7 +6,7 @@ import tempfile
 
 import pytest
 
-from leantok import count_chunks, train_bpe
+from leantok import ChunkCounts, count_chunks, train_bpe
 from leantok.bpe.training import spill
 from leantok.bpe.training.budget import Budget, parse_size
 from tests.bpe.training.oracle import learned
@@ -79,6 +79,14 @@ def test_an_error_after_a_spill_leaves_no_file(new_chunks, spills, tmp_path):
 def test_a_chunk_too_long_for_the_limit_is_refused(spills):
     with pytest.raises(ValueError, match="longest chunk: it needs"):
         train_bpe(["ab" * 500_000], 300, memory_limit="20MB", threads=1)
+    with pytest.raises(ValueError, match="too small for a chunk"):
+        count_chunks(["ab" * 5_000_000], memory_limit="20MB")
+
+
+def test_without_a_limit_nothing_is_written(new_chunks, spills, tmp_path):
+    count_chunks(new_chunks).save(tmp_path / "counts")
+    assert train_bpe(ChunkCounts.load(tmp_path / "counts"), 300).vocab_size == 300
+    assert not spills
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

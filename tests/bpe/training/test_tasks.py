@@ -31,6 +31,11 @@ def test_dask_gives_the_same_merges(corpus, dask_client):
     assert learned(train_bpe(list(corpus), 600, executor=dask_client, **options)) == expected
 
 
+def test_equal_tasks_all_count(dask_client, monkeypatch):
+    monkeypatch.setattr(tasks, "SENT_TASK", tasks.BATCH_SIZE)
+    assert count_chunks(["ab " * 1000] * 400, executor=dask_client.get_executor())[b" ab"] == 999 * 400
+
+
 def test_a_worker_that_dies_changes_nothing(corpus, dask_client, tmp_path):
     executor, marker = dask_client.get_executor(), str(tmp_path / "died")
 
