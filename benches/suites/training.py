@@ -47,9 +47,13 @@ def tokenizers(clock, path, vocab_size, expression):
 
         tokenizer = Tokenizer(models.BPE())
         byte_level = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
-        tokenizer.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.Split(Regex(expression), "isolated"), byte_level])
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [pre_tokenizers.Split(Regex(expression), "isolated"), byte_level]
+        )
         alphabet = pre_tokenizers.ByteLevel.alphabet()
-        tokenizer.train([path], trainers.BpeTrainer(vocab_size=vocab_size, initial_alphabet=alphabet, show_progress=False))
+        tokenizer.train(
+            [path], trainers.BpeTrainer(vocab_size=vocab_size, initial_alphabet=alphabet, show_progress=False)
+        )
 
 
 def gigatoken(clock, path, vocab_size):
@@ -117,8 +121,8 @@ def against_peers(path, lang, pattern):
     ]
     target = "4× faster than rustbpe in 1/8 of its memory, with the same merges"
     if lang == "zh":
-        sides.insert(2, Side("leantok, `memory_limit=\"48MB\"`", ours, (*job, {"memory_limit": "48MB"})))
-        sides.insert(3, Side("leantok, `memory_limit=\"24MB\"`", ours, (*job, {"memory_limit": "24MB"}), repeats=1))
+        sides.insert(2, Side('leantok, `memory_limit="48MB"`', ours, (*job, {"memory_limit": "48MB"})))
+        sides.insert(3, Side('leantok, `memory_limit="24MB"`', ours, (*job, {"memory_limit": "24MB"}), repeats=1))
         target += "; under 48 MB, no slower than rustbpe"
     return Case(f"Train on {lang}, `{pattern}`", sides, size=os.path.getsize(path), target=target)
 
@@ -159,7 +163,12 @@ def growth_cases(path, folder):
         job = (ever_new(path, size, folder), VOCAB_SIZE)
         sides = [
             Side("leantok", ours, (*job, {"pattern": "marks"}), repeats=1),
-            Side(f"leantok, {GROWTH_LIMIT} limit", ours, (*job, {"pattern": "marks", "memory_limit": GROWTH_LIMIT}), repeats=1),
+            Side(
+                f"leantok, {GROWTH_LIMIT} limit",
+                ours,
+                (*job, {"pattern": "marks", "memory_limit": GROWTH_LIMIT}),
+                repeats=1,
+            ),
         ]
         if megabytes == GROWTH_MEGABYTES[0]:  # it would need some 10 GiB for the largest
             sides.append(Side("rustbpe", rustbpe, (*job, PATTERNS["marks"]), repeats=1, env=TWO_THREADS))

@@ -18,7 +18,14 @@ def test_every_method_agrees_with_rustbpe(sample_lines, pattern):
 
 def test_an_untrained_tokenizer_agrees_with_rustbpe():
     ours, theirs = (
-        (tok.vocab_size, tok.get_pattern(), tok.get_mergeable_ranks(), tok.encode("a"), tok.batch_encode(["a"]), tok.decode([97]))
+        (
+            tok.vocab_size,
+            tok.get_pattern(),
+            tok.get_mergeable_ranks(),
+            tok.encode("a"),
+            tok.batch_encode(["a"]),
+            tok.decode([97]),
+        )
         for tok in (compat.Tokenizer(), rustbpe.Tokenizer())
     )
     assert ours == theirs

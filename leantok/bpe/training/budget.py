@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import os
 import sys
 
@@ -22,7 +21,7 @@ UNCUT_COPIES = 6  # of a chunk that is longer than a batch, on its way into the 
 LEAST_ROOM = 4 * MIB
 
 
-def parse_size(size: int | str) -> int:
+def parse_size(size: float | str) -> int:
     """A number of bytes, from a number or from text such as "64MB" (powers of 1,000) or "1.5GiB" (of 1,024)."""
     if isinstance(size, str):
         text = size.strip().lower()
@@ -34,7 +33,7 @@ def parse_size(size: int | str) -> int:
         return int(size)
     if isinstance(size, bool) or not hasattr(size, "__index__"):
         raise TypeError(f'memory_limit must be whole bytes, or text such as "64MB", not {size!r}')
-    return operator.index(size)
+    return int(size)
 
 
 def resident_memory() -> int | None:
@@ -51,7 +50,7 @@ class ProcessLimit(int):
 
 
 class Budget:
-    """The memory of one call, which needs `needs` bytes besides its chunks and buffers, and `mapped` for dictionaries."""
+    """The memory of one call, which needs `needs` bytes besides its chunks, and `mapped` for dictionaries."""
 
     def __init__(self, limit: int | str | None, threads: int = 1, needs: int = 0, mapped: int = 0) -> None:
         self.limit = None if limit is None else parse_size(limit)

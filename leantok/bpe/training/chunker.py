@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 BATCH_SIZE = 1 << 17
 PASSAGE_SIZE = 1 << 16  # a longer document is segmented in passages of about this many bytes
-DICTIONARY_MEMORY = 6 << 20  # set aside before the dictionary's real share can be measured
+# The MiB of a mapped dictionary that a corpus touches. With "auto", the text decides which are used.
+DICTIONARY_MEMORY = {"th": 4, "zh": 8, "auto": 12, "ja": 28, "ko": 80}
 
 
 class DefaultPattern(str):
@@ -37,7 +38,7 @@ class Chunker:
         self._segmenter = None if words is None else _segmenter_for(words)
         self._scanner = self._splitter.scanner if base is None else None
         self.pattern = self._splitter.expression
-        self.memory = 0 if words is None else DICTIONARY_MEMORY
+        self.memory = 0 if self._segmenter is None else DICTIONARY_MEMORY[self._segmenter._arguments[0]] << 20
 
     def count(self, batch: Batch, table: ChunkTable) -> int:
         """Add the chunks of `batch` to `table`, and return its size."""

@@ -10,6 +10,8 @@ from leantok._native.batch import Batch
 from leantok.bpe.tokenizer import Tokenizer
 from leantok.bpe.training.records import pack_tokenized, unpack
 
+PER_BASE_TOKEN = 340  # bytes, to compile the grown tokenizer
+
 
 class Extension:
     """No merge joins two tokens of ASCII, so ASCII text encodes as it did. None repeats a token of the base."""
@@ -28,7 +30,7 @@ class Extension:
                 self._is_ascii[id] = True
             else:
                 self._others.add(token)
-        self.memory = 200 * base.vocab_size  # the set, and later the tables of the grown tokenizer
+        self.memory = PER_BASE_TOKEN * base.vocab_size
 
     def tokenize(self, blocks: Iterable[bytes], resplit: bool) -> Iterator[bytes]:
         """Blocks of records as the base's IDs. `resplit` first cuts chunks that the base did not make."""

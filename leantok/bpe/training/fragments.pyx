@@ -111,7 +111,7 @@ cdef class Replay:
             release(&links)
 
     cdef Py_ssize_t follow(self, Py_ssize_t number, Tape tape, Chain* chains, Buffer* links) except -1 nogil:
-        """Make one merge along its chain, chain up the later merges that this makes due, and return how many it made."""
+        """Merge along one chain, chain up the later merges that this makes due, and return how many places merged."""
         cdef uint32_t symbol = self.first_id + number + 1
         cdef uint64_t key = self.key(number)
         cdef Link link = Link(0, chains[number].first)

@@ -11,8 +11,10 @@ from libc.string cimport memmove
 from leantok._native.bits cimport load64, prefetch
 from leantok._native.buffer cimport Buffer, allocate, allocate_zeroed, append, free
 from leantok._native.interrupt cimport check_interrupt
+from leantok.bpe.training.neighbours cimport Neighbour, Side, forget, meet
 from leantok.bpe.training.pages cimport give_back, give_back_buffer
 from leantok.bpe.training.pairs cimport Match, Pair, PairTable, Rank, ahead, find, home
+from leantok.bpe.training.rank_heap cimport pop, push
 from leantok.bpe.training.symbols cimport (
     ORIGIN,
     SEPARATOR,
@@ -39,64 +41,10 @@ cdef enum:
     PATIENCE = 1 << 20  # places between two looks for Ctrl-C
 
 
-cdef struct Neighbour:  # a symbol that was found beside the pair being merged
-    uint64_t count
-    uint32_t places
-    uint32_t cursor     # where the next place of the new pair that it makes goes in the pool, or 0
-
-
-cdef struct Side:       # all the neighbours on the left, or on the right
-    Neighbour* by_symbol
-    uint32_t* seen
-    size_t size
-    bint listed         # some neighbour has a cursor
-
-
-cdef inline void meet(Side* side, uint32_t symbol, uint64_t count) noexcept nogil:
-    cdef Neighbour* neighbour = &side.by_symbol[symbol]
-    side.seen[side.size] = symbol
-    side.size += neighbour.places == 0
-    neighbour.count += count
-    neighbour.places += 1
-
-
-cdef void forget(Side* side) noexcept nogil:
-    cdef size_t i
-    for i in range(side.size):
-        side.by_symbol[side.seen[i]] = Neighbour(0, 0, 0)
-    side.size, side.listed = 0, False
-
-
-cdef void sink(Rank* heap, size_t size, size_t i) noexcept nogil:
-    cdef Rank moved = heap[i]
-    cdef size_t child = 2 * i + 1
-    while child < size:
-        child += child + 1 < size and ahead(heap[child + 1], heap[child])
-        if not ahead(heap[child], moved):
-            break
-        heap[i] = heap[child]
-        i, child = child, 2 * child + 1
-    heap[i] = moved
-
-
-cdef int push(Buffer* queue, Rank rank) except -1 nogil:
-    cdef size_t i = queue.size // sizeof(Rank)
-    append(queue, &rank, sizeof(Rank))
-    cdef Rank* heap = <Rank*>queue.data
-    while i and ahead(rank, heap[(i - 1) // 2]):
-        heap[i] = heap[(i - 1) // 2]
-        i = (i - 1) // 2
-    heap[i] = rank
-    return 0
-
-
-cdef Rank pop(Buffer* queue) noexcept nogil:
-    cdef Rank* heap = <Rank*>queue.data
-    cdef Rank best = heap[0]
-    queue.size -= sizeof(Rank)
-    heap[0] = heap[queue.size // sizeof(Rank)]
-    sink(heap, queue.size // sizeof(Rank), 0)
-    return best
+cdef inline void fetch(Tape tape, const uint32_t* weight_index, size_t place) noexcept nogil:
+    prefetch(tape.text + place)
+    prefetch(tape.starts + (place >> 3))
+    prefetch(weight_index + (place >> WEIGHT_SHIFT))
 
 
 @cython.final
@@ -469,9 +417,3 @@ cdef class Merger:
                 pool[neighbour.cursor] = places[i]
                 neighbour.cursor += neighbour.cursor != 0
         pool[0] = saved
-
-
-cdef inline void fetch(Tape tape, const uint32_t* weight_index, size_t place) noexcept nogil:
-    prefetch(tape.text + place)
-    prefetch(tape.starts + (place >> 3))
-    prefetch(weight_index + (place >> WEIGHT_SHIFT))

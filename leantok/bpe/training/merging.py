@@ -63,7 +63,9 @@ class Merges:
         """Go on merging `symbols`, which are used up, down to the rank `cutoff`."""
         room = min(
             symbols.footprint * 9 // 8 + MIB,  # lists that grow with the text keep the number of scans constant
-            max(budget.room(symbols.footprint) - working_memory(self.next_id, self.missing), symbols.footprint * 9 // 8),
+            max(
+                budget.room(symbols.footprint) - working_memory(self.next_id, self.missing), symbols.footprint * 9 // 8
+            ),
         )
         merger = Merger(symbols, self.next_id, self.missing, room, self.slots(symbols.tokens), cutoff, self.accept)
         while ids := merger.learn(MERGES_AT_ONCE if self.extension is None else 1):

@@ -1,7 +1,7 @@
 # The pairs that may be merged soon, with their exact counts.
 #
 # A pair's count never rises after the merge that made it, and a new pair never ranks ahead of the pair whose place it
-# takes. So a table of fixed size can forget every pair behind some floor, and stay exact until its best pair gets there.
+# takes. So a table of fixed size can forget every pair behind a floor, and be exact until its best pair gets there.
 
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from zlib import crc32
 
 from leantok._native.mapped import Tables, write_tables
-from leantok.bpe.training.records import check_order
 from leantok.bpe.training.blocks import BlockFile
+from leantok.bpe.training.records import check_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -115,7 +115,7 @@ def _learn_round(merges: Merges, file: SymbolFile, budget: Budget, pairs: int) -
 
 
 def _count_fragments(merges: Merges, file: SymbolFile, table: PairTable, threads: int, room: int) -> ChunkTable | None:
-    """The fragments of `table`'s pairs, which are halved whenever the fragments outgrow `room`; None if one is too many."""
+    """The fragments of `table`'s pairs, halving the pairs whenever they outgrow `room`; None if one is too many."""
     fragments, source = ChunkTable(), iter(file)
 
     def add(symbols: Symbols) -> None:

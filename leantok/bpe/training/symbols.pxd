@@ -107,7 +107,7 @@ cdef struct Joint:  # a merge that has been made at one place
 cdef inline void fuse(Tape tape, size_t start, size_t middle, size_t end, uint32_t symbol) noexcept nogil:
     """Make one token of the two that meet at `middle`."""
     cdef uint16_t high = symbol >> 16, low = <uint16_t>symbol
-    # No load and no branch. A token of under four bytes has no `high`, and `low` overwrites the zeros where they overlap.
+    # No load and no branch. In a token of under four bytes `high` is 0, and `low` overwrites it where they overlap.
     memcpy(tape.text + min(start + 2, end - 2), &high, 2)
     memcpy(tape.text + start, &low, 2)
     tape.starts[middle >> 3] &= ~(1 << (middle & 7))
@@ -124,11 +124,12 @@ cdef inline bint join(Tape tape, size_t start, uint64_t key, uint32_t symbol, Jo
         return False
     if fourth and earlier:
         joint.before = start - 1 - leading_zeros(earlier)
-        middle, end, after = start + trailing_zeros(second), start + trailing_zeros(third), start + trailing_zeros(fourth)
+        middle, end = start + trailing_zeros(second), start + trailing_zeros(third)
+        after = start + trailing_zeros(fourth)
     else:
         joint.before, middle = previous_start(tape, start), next_start(tape, start)
         end = next_start(tape, middle)
-        after = 0
+        after = 0  # looked for only if the pair is still there
     if pair_key(symbol_at(tape, start, middle), symbol_at(tape, middle, end)) != key:
         return False
     joint.left = symbol_at(tape, joint.before, start)

@@ -180,7 +180,7 @@ cdef class Symbols:
     cdef int take(self, Symbols other) except -1 nogil:
         cdef const Weight* weight = <const Weight*>other.weights.data
         cdef Window window
-        self.portable |= other.portable
+        self.portable |= other.portable  # packing keeps the decoder
         cdef Tape tape
         cdef size_t end, discarded = 0
         cdef int i, first

@@ -26,13 +26,23 @@ def spills(monkeypatch, tmp_path):
     files, temporary_file = [], tempfile.TemporaryFile
     monkeypatch.setattr(Budget, "room", lambda self, held=0: sys.maxsize if self.limit is None else 420_000)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **options: files.append(temporary_file(**options)) or files[-1])
+    monkeypatch.setattr(
+        tempfile, "TemporaryFile", lambda **options: files.append(temporary_file(**options)) or files[-1]
+    )
     return files
 
 
 @pytest.mark.parametrize(
     ("text", "size"),
-    [("64MB", 64 * 10**6), ("1GiB", 2**30), (" 1.5 kib ", 1536), ("2g", 2 * 10**9), ("4096", 4096), (5, 5), (5e7, 5 * 10**7)],
+    [
+        ("64MB", 64 * 10**6),
+        ("1GiB", 2**30),
+        (" 1.5 kib ", 1536),
+        ("2g", 2 * 10**9),
+        ("4096", 4096),
+        (5, 5),
+        (5e7, 5 * 10**7),
+    ],
 )
 def test_sizes(text, size):
     assert parse_size(text) == size

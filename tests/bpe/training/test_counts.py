@@ -21,7 +21,10 @@ def test_counts_are_those_of_the_expression(sample_lines):
     assert list(counts.items()) == sorted((chunk, 30 * count) for chunk, count in expected.items())
 
 
-@given(st.lists(st.tuples(st.binary(max_size=3) | st.binary(min_size=120, max_size=140), st.integers(0, 2**50))), st.sampled_from([None, 0, 200]))
+@given(
+    st.lists(st.tuples(st.binary(max_size=3) | st.binary(min_size=120, max_size=140), st.integers(0, 2**50))),
+    st.sampled_from([None, 0, 200]),
+)
 def test_counts_behave_as_a_counter_whether_or_not_they_spill(additions, room):
     counts, expected = ChunkCounts(), Counter()
     counts._room = room
@@ -50,7 +53,12 @@ def test_counts_of_different_patterns_do_not_mix():
 
 def test_bad_counts_are_refused_and_change_nothing():
     counts = counts_of({b"a": 2**64 - 1})
-    for error, chunk, count in [(OverflowError, b"a", 1), (ValueError, b"b", -1), (TypeError, "b", 1), (TypeError, b"b", 1.5)]:
+    for error, chunk, count in [
+        (OverflowError, b"a", 1),
+        (ValueError, b"b", -1),
+        (TypeError, "b", 1),
+        (TypeError, b"b", 1.5),
+    ]:
         with pytest.raises(error):
             counts.add(chunk, count)
     with pytest.raises(OverflowError):

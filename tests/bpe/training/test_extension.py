@@ -12,7 +12,9 @@ from tests.bpe.training.oracle import learn
 
 @pytest.fixture(scope="module")
 def base(sample_lines):
-    return train_bpe([line for line in sample_lines if line.isascii()], 400, pattern="marks", special_tokens=["<|end|>"])
+    return train_bpe(
+        [line for line in sample_lines if line.isascii()], 400, pattern="marks", special_tokens=["<|end|>"]
+    )
 
 
 def new_tokens(grown, base):

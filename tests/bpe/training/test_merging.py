@@ -15,7 +15,9 @@ from leantok.bpe.training.symbols import Symbols
 from tests.bpe.training.oracle import counts_of, learn
 
 CHUNKS = st.dictionaries(
-    st.lists(st.sampled_from([b"a", b"b", b"c", b"\0", b"\xfe", b"\xff", b"ab" * 9, b"a" * 70]), max_size=12).map(b"".join),
+    st.lists(st.sampled_from([b"a", b"b", b"c", b"\0", b"\xfe", b"\xff", b"ab" * 9, b"a" * 70]), max_size=12).map(
+        b"".join
+    ),
     st.sampled_from([1, 1, 1, 2, 3, 300, 2**33]),
     max_size=12,
 )
@@ -49,7 +51,14 @@ def from_disk(chunks, wanted, room, first_id=256, accept=None):
 
 
 @settings(max_examples=300)
-@given(CHUNKS, st.integers(0, 60), st.sampled_from([0, 10**6]), st.sampled_from([16, 40, 4096]), st.integers(1, 2), st.booleans())
+@given(
+    CHUNKS,
+    st.integers(0, 60),
+    st.sampled_from([0, 10**6]),
+    st.sampled_from([16, 40, 4096]),
+    st.integers(1, 2),
+    st.booleans(),
+)
 def test_merges_depend_on_no_table_size(chunks, wanted, room, slots, narrowest, simd):
     merger = Merger(symbols_of(chunks, narrowest, simd), 256, wanted, room, slots)
     assert paired(array("I", merger.learn(7) + merger.learn(99))) == learn(chunks.items(), wanted)

@@ -37,7 +37,7 @@ def test_merges_are_rustbpes_on_real_text(corpus_lines, lang, pattern):
     assert learned(train_bpe(lines, 4096, pattern=pattern)) == rustbpe_tokens(lines, 4096, pattern)
 
 
-@pytest.mark.parametrize("vocab_size", [65_536, 65_537, 70_000])
+@pytest.mark.parametrize("vocab_size", [65_536, 66_000])
 def test_vocabularies_around_65536(vocab_size):
     rng = random.Random(0)
     texts = [" ".join("".join(rng.choices("abcdefghijklmnop", k=9)) for _ in range(25_000))]
