@@ -10,6 +10,7 @@ from leantok.chat.format import CONTROL_TOKENS, IM_END, MODES, chat_template
 from leantok.chat.views import TokenizerView, view_of
 
 END_OF_TEXT = "<|endoftext|>"
+_USUAL_END_TOKENS = ("</s>", "<|end_of_text|>", "<eos>")  # a bare vocabulary does not name its own
 UNLIMITED_LENGTH = int(1e30)  # transformers' own value for "no limit"
 
 
@@ -61,5 +62,5 @@ def read_recipe(recipe: Mapping[Any, Iterable[int]]) -> dict[int, list[int]]:
 
 
 def _choose_padding(view: TokenizerView) -> str:
-    candidates = (view.setting("pad_token"), END_OF_TEXT, view.setting("eos_token"))
+    candidates = (view.setting("pad_token"), END_OF_TEXT, view.setting("eos_token"), *_USUAL_END_TOKENS)
     return next((token for token in candidates if token and view.token_id(token) is not None), IM_END)

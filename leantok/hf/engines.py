@@ -96,10 +96,9 @@ def engine_class(backend: str) -> type[Engine]:
 
 
 def is_available(backend: str = "auto") -> bool:
-    """Whether a back end's package can be imported. One that is installed but broken counts as missing."""
-    package = engine_class(backend).name
+    """Whether a back end's package can be imported. One that is unknown, or broken, counts as missing."""
     try:
-        importlib.import_module(package)
+        importlib.import_module(engine_class(backend).name)
     except Exception:  # a native module that does not fit this machine may raise anything
         return False
     return True

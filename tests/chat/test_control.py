@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from leantok import train_bpe
 from leantok.chat import chat_template, prepare_tokenizer
 from leantok.chat.views import view_of
 from tests import hub
@@ -41,6 +42,12 @@ def test_padding_and_end_tokens_are_chosen_and_saved(make_tokenizer, style, pad,
     assert (saved.eos_token, saved.chat_template) == ("<|im_end|>", chat_template())
     assert saved.model_max_length > 10**20
     assert ids["eos_ids"] == [ids["im_end"]] + [ids["pad"]] * (style == "byte_level")
+
+
+@pytest.mark.parametrize(("special", "pad"), [(["<s>", "</s>"], "</s>"), ([], "<|im_end|>")])
+def test_a_bare_vocabulary_pads_with_its_end_token(sample_lines, special, pad):
+    tokenizer = train_bpe(sample_lines, 300, special_tokens=special)
+    assert prepare_tokenizer(tokenizer)["ids"]["pad"] == tokenizer.special_tokens[pad]
 
 
 def test_a_second_call_adds_nothing_and_takes_a_saved_recipe(make_tokenizer):

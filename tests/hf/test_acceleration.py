@@ -60,6 +60,7 @@ def test_a_gigatoken_that_fails_on_import_counts_as_missing(caplog, monkeypatch,
 
 def test_an_unknown_backend_is_refused():
     assert is_available("leantok")
+    assert not is_available("fastest")
     with pytest.raises(ValueError, match="'fastest'"):
         accelerate(in_transformers("byte_level"), backend="fastest")
 
