@@ -8,6 +8,9 @@ SANITIZER = $(shell $(BIN)/python -c 'import atheris; print(atheris.path())')/as
 IN_CHECKED = LD_PRELOAD=$(SANITIZER) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc \
 	PYTHONPATH=$(abspath $(CHECKED)) $(abspath $(BIN))/python
 
+# The tools are installed without byte code, which is much quicker, so Python must be free to write what it needs.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint build bench bench-kernels memory sanitize fuzz checked clean
 
 demo: $(VENV)/.leantok  ## CORPUS=file runs it on your own text
@@ -27,6 +30,7 @@ build: $(VENV)/.tools  ## after an edit, compiles only what changed
 	[ ! -e $(VENV)/.leantok ] || touch $(VENV)/.leantok
 
 bench: $(VENV)/.leantok $(VENV)/.tools  ## ARGS=--help lists the options
+	-$(BIN)/python -m compileall -qq -j 0 leantok leantok_train $(VENV)/lib  # no side is timed while it compiles
 	$(BIN)/python -m benches $(ARGS)
 
 bench-kernels: $(VENV)/.leantok $(VENV)/.tools
