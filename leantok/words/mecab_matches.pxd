@@ -71,17 +71,20 @@ cdef inline size_t take_byte(
     cdef size_t i, kept = 0, last = table.unit_count - 1
     cdef Walker walker
     cdef Unit unit
-    cdef size_t state
     for i in range(count):
         walker = walkers[i]
         unit = units[min(<size_t>walker.state + encoded[walker.byte] + 1, last)]
-        state = <uint32_t>unit.base & -<uint32_t>(unit.check == walker.state)  # a mask, since a branch would stall
-        walker.state = <uint32_t>state
+        walker.state = <uint32_t>unit.base & -<uint32_t>(unit.check == walker.state)  # a mask: a branch would stall
         walker.byte += 1
+        walkers[i] = walker
+    for i in range(count):  # apart, since a store whose address waits for a miss holds up the loads after it
+        walker = walkers[i]
         walkers[kept] = walker
-        kept += state != 0
-        prefetch(units + min(state + encoded[walker.byte] + 1, last))
-        prefetch(units + min(state & -<size_t>(ends[walker.byte] != 0), last))
+        kept += walker.state != 0
+    for i in range(kept):
+        prefetch(units + min(<size_t>walkers[i].state + encoded[walkers[i].byte] + 1, last))
+        if ends[walkers[i].byte]:
+            prefetch(units + min(<size_t>walkers[i].state, last))
     return kept
 
 

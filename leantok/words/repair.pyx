@@ -3,10 +3,12 @@
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memset
 
+from leantok._native.buffer cimport reserve
 from leantok._native.text cimport Text, char_at
-from leantok.words.engine cimport Engine, Workspace, keep_tokens, scratch, token_count, token_ends, emit
+from leantok.words.engine cimport Engine, Workspace, keep_tokens, scratch, token_count, token_ends
 from leantok.words.graphemes cimport (
-    BRACKET, DIGIT, EMOJI, LATIN, LETTER, SPACE, SYMBOL, THAI, grapheme_end, role_at, role_of
+    BRACKET, DIGIT, EMOJI, LATIN, LETTER, PLAIN, PREPEND, SPACE, SPACING_MARK, SYMBOL, THAI, break_class,
+    grapheme_end, role_at, role_of
 )
 from leantok.words.lexicon cimport Lexicon
 from leantok.words.repair_spans cimport (
@@ -16,6 +18,7 @@ from leantok.words.repair_spans cimport (
 
 cdef enum Rule:
     CLUSTER     # it is never cut
+    LETTERS     # a run of clusters that each are a plain letter and its marks; it is cut only between them
     BLANK       # whitespace: the same, and marks that it carries do not join it to the next word
     ALONE       # it is a token
     WORD        # a Latin word: a token, unless the engine has it whole in a longer word such as `mp3` or `AT&T`
@@ -58,7 +61,7 @@ cdef class RepairEngine(Engine):
         keep_tokens(work, first)
         i = 0
         while i < stop:
-            span = self.span_at(text, i)
+            span = self.span_at(text, i, stop)
             apply_rule(text, cuts, i, span)
             i = span.end
         emit_cuts(work, cuts, stop)
@@ -72,11 +75,12 @@ cdef class RepairEngine(Engine):
             if done == text.length:
                 return done
             while scanned < done:
-                scanned = self.span_at(text, scanned).end
+                scanned = self.span_at(text, scanned, done).end
             if scanned == done:
                 return done
 
-    cdef inline Span span_at(self, Text text, Py_ssize_t start) noexcept nogil:
+    cdef inline Span span_at(self, Text text, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+        """The span at `start`. `stop` ends a run of letters, and nothing else."""
         cdef int role = role_of(char_at(text, start))
         cdef Py_ssize_t end = start
         if role == LATIN or role == DIGIT:
@@ -89,6 +93,11 @@ cdef class RepairEngine(Engine):
             return Span(end, ALONE)
         if role == LATIN:
             return Span(latin_end(text, start), WORD)
+        if role >= THAI and self.phrases is None:
+            while end < stop and is_simple_letter(char_at(text, end)):
+                end += 1
+            if end > start:
+                return Span(grapheme_end(text, end - 1), LETTERS)
         end = grapheme_end(text, start)
         if role >= LETTER:
             return Span(end, CLUSTER)
@@ -97,6 +106,11 @@ cdef class RepairEngine(Engine):
         if role == BRACKET or role == EMOJI or (end > start + 1 and is_keycap(text, start)):
             return Span(end, ALONE)
         return Span(number_end(text, start), NUMBER) if role == DIGIT else Span(end, CLUSTER)
+
+
+cdef inline bint is_simple_letter(uint32_t character) noexcept nogil:
+    cdef int kind = break_class(character)
+    return (role_of(character) >= THAI) & ((kind == PLAIN) | (kind >= SPACING_MARK))
 
 
 cdef bint is_plain(str word) noexcept:
@@ -111,6 +125,10 @@ cdef bint is_plain(str word) noexcept:
 cdef inline void apply_rule(Text text, uint8_t* cuts, Py_ssize_t start, Span span) noexcept nogil:
     cdef bint was_cut = False
     cdef Py_ssize_t i
+    if span.rule == LETTERS:
+        for i in range(start + 1, span.end):
+            cuts[i] &= break_class(char_at(text, i)) == PLAIN
+        return
     for i in range(start + 1, span.end):
         was_cut |= cuts[i]
         cuts[i] = 0
@@ -124,7 +142,17 @@ cdef inline void apply_rule(Text text, uint8_t* cuts, Py_ssize_t start, Span spa
         or not (cuts[start] or binds(text, start - 1, -1, span.rule))
         or not (cuts[span.end] or binds(text, span.end, 1, span.rule))
     ):
-        cuts[start] = cuts[span.end] = 1
+        isolate(text, cuts, start, span.end)
+
+
+cdef void isolate(Text text, uint8_t* cuts, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    """Cut at both ends, and around any whitespace that this would leave at the edge of another token."""
+    cdef Py_ssize_t before = start, after = end
+    while not cuts[before] and role_at(text, before - 1) == SPACE and break_class(peek(text, before - 2)) != PREPEND:
+        before -= 1
+    while not cuts[after] and role_at(text, after) == SPACE:
+        after += 1
+    cuts[before] = cuts[start] = cuts[end] = cuts[after] = 1
 
 
 cdef bint binds(Text text, Py_ssize_t neighbour, int outwards, Rule rule) noexcept nogil:
@@ -132,15 +160,21 @@ cdef bint binds(Text text, Py_ssize_t neighbour, int outwards, Rule rule) noexce
     cdef uint32_t character = peek(text, neighbour)
     cdef int role = role_of(character)
     if role != SYMBOL:
-        return role >= DIGIT
+        return role >= DIGIT or role == SPACE
     if rule == WORD:
         return is_one_of(character, "-'&+#_.") or character == 0x2019
     return is_one_of(character, "-_") and role_at(text, neighbour + outwards) >= LETTER
 
 
 cdef int emit_cuts(Workspace* work, const uint8_t* cuts, Py_ssize_t stop) except -1 nogil:
-    cdef Py_ssize_t i
+    cdef Py_ssize_t i, count = 0
     for i in range(1, stop + 1):
-        if cuts[i]:
-            emit(work, i)
+        count += cuts[i]
+    reserve(&work.ends, (count + 1) * sizeof(Py_ssize_t))
+    cdef Py_ssize_t* ends = token_ends(work)
+    count = token_count(work)
+    for i in range(1, stop + 1):  # no branch: it could not be predicted
+        ends[count] = i
+        count += cuts[i]
+    keep_tokens(work, count)
     return 0

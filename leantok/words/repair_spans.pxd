@@ -15,7 +15,7 @@ cdef enum:
     WIDE_COMMA = 0xFF0C
     WIDE_STOP = 0xFF0E
     WIDE_COLON = 0xFF1A
-    MAX_NAME = 128      # of a mailbox, a scheme or a bare host; it keeps the search for them linear
+    MAX_NAME = 128      # of a mailbox, a scheme, a host, or a URL's bracketed part; it keeps the search for them linear
 
 
 cdef inline uint32_t peek(Text text, Py_ssize_t i) noexcept nogil:
@@ -145,6 +145,8 @@ cdef inline Py_ssize_t path_end(Text text, Py_ssize_t start) noexcept nogil:
     cdef uint32_t character
     for i in range(start, text.length):
         character = char_at(text, i)
+        if i - end > MAX_NAME:
+            break
         if is_one_of(character, "(["):
             depth += 1
         elif is_one_of(character, ")]") and depth:

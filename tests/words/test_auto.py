@@ -48,7 +48,7 @@ def test_other_scripts_are_cut_into_runs():
 
 
 def test_user_words_count_in_every_run():
-    words = ["New York", "ฉันรัก", "大学读书", "大学で勉強"]
+    words = ["New York", "ฉันรัก", "我们在", "大学で勉強"]
     assert set(words) <= set(Segmenter(words=words).segment(f"I love New York\n{THAI} {CHINESE}\n{JAPANESE}"))
 
 

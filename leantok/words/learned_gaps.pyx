@@ -1,0 +1,316 @@
+"""What the learned engine sees of a text: its clusters, and what the dictionary says at each gap between two.
+
+Stored models depend on every value that is computed here: a change needs a new version of the model format.
+"""
+
+cimport cython
+from libc.string cimport memset
+
+from leantok._native.bits cimport leading_zeros, mix
+from leantok._native.text cimport char_at
+from leantok._native.unicode cimport Ll, Lu, category, is_mark
+from leantok.words.engine cimport keep_tokens, scratch, token_count, token_ends
+from leantok.words.graphemes cimport (
+    DIGIT, EMOJI, HIRAGANA, KATAKANA, LETTER, SPACE, grapheme_end, role_at, role_of
+)
+from leantok.words.lexicon cimport Walk, Words, advance, at_added_word, at_word, frequency_at, start_walk
+from leantok.words.repair_spans cimport latin_end, number_end, peek
+
+
+cdef enum:
+    THAI_PAGE = 0x0E    # with Lao
+    WORD_COST = 2       # in maximal matching
+    UNKNOWN_COST = 5    # of a cluster that no word holds
+
+
+cdef struct Walker:
+    Walk walk
+    Gap* start
+    Py_ssize_t offset   # of the next character to take
+
+
+cdef struct Path:       # the cheapest way to cut the text up to a gap
+    uint32_t cost
+    uint32_t length     # of its last word; 0 for a cluster that no word holds
+
+
+cdef enum CharacterClass:
+    BLANK
+    SIGN
+    PICTURE
+    FIGURE
+    CAPITAL
+    SMALL
+    OTHER_LETTER
+    MARK
+    TONE
+    CONSONANT       # this and the next three: Thai and Lao
+    VOWEL_BEFORE
+    VOWEL_AFTER
+    REPEATER
+    HAN_NUMERAL
+    ROUND_KANA
+    SQUARE_KANA
+
+
+@cython.final
+cdef class GapReader:
+    """Reads text with the words of `lexicon` and the cuts of `engine`, which has the same words."""
+
+    def __cinit__(self, Lexicon lexicon not None, Engine engine, bint joins_spaces):
+        self.lexicon = lexicon
+        self.engine = engine
+        self.joins_spaces = joins_spaces
+        for character in range(THAI_PAGE << 8, THAI_PAGE + 1 << 8):
+            self.thai_classes[character & 0xFF] = class_of_thai(character)
+
+    cdef int read(self, Text text, Workspace* work, Gaps* gaps) except -1 nogil:
+        """Describe the gaps of `text`, which is short and not empty, in the workspace's buffer `GAPS`."""
+        cdef Py_ssize_t first = token_count(work)
+        if self.engine is not None:
+            self.engine.cut(text, 0, text.length, work)
+        gaps.at = <Gap*>scratch(work, GAPS, (text.length + 1 + 2 * PADDING) * sizeof(Gap)) + PADDING
+        self.find_clusters(text, gaps)
+        self.find_words(text, gaps, work)
+        if self.engine is None:
+            cut_fewest_words(gaps, <Path*>scratch(work, PATHS, (gaps.count + 1) * sizeof(Path)))
+        else:
+            copy_cuts(gaps, token_ends(work) + first)
+            keep_tokens(work, first)
+        describe_tokens(gaps)
+        if self.lexicon.words.added:
+            self.keep_user_words(text, gaps)
+        return 0
+
+    cdef void find_clusters(self, Text text, Gaps* gaps) noexcept nogil:
+        cdef Gap* gap = gaps.at
+        cdef Py_ssize_t i, start = 0, end
+        cdef uint64_t cluster
+        cdef uint32_t character
+        cdef int kind
+        # The window of four characters runs two ahead of the gap.
+        cdef uint64_t window = <uint64_t>folded(peek(text, 1)) << 48 | <uint64_t>folded(peek(text, 0)) << 32
+        cdef uint32_t classes = self.class_of(peek(text, 1)) << 12 | self.class_of(peek(text, 0)) << 8
+        memset(gap - PADDING, 0, (PADDING + 1) * sizeof(Gap))
+        gap.cut = True
+        while start < text.length:
+            kind = classes >> 8 & 15
+            end = self.cluster_end(text, start, kind)
+            cluster = 0
+            for i in range(start, end):
+                cluster = (cluster + (window >> 32 & 0xFFFF)) * 0x9E3779B97F4A7C15ULL
+                character = peek(text, i + 2)
+                window = window >> 16 | <uint64_t>folded(character) << 48
+                classes = classes >> 4 | self.class_of(character) << 12
+            gap += 1
+            memset(gap, 0, sizeof(Gap))
+            gap.offset = <int32_t>end
+            gap.cluster = mix(cluster, 0xB7E151628AED2A6BULL)  # 0 for whitespace, as in the padding
+            gap.kind = kind
+            gap.characters = window
+            gap.classes = <uint16_t>classes
+            if kind == BLANK and not self.joins_spaces:
+                (gap - 1).verdict = gap.verdict = CUT
+            if is_foreign(kind, (gap - 1).kind) | is_foreign((gap - 1).kind, kind):
+                (gap - 1).verdict = CUT
+            start = end
+        gap.verdict = CUT
+        memset(gap + 1, 0, PADDING * sizeof(Gap))
+        gaps.count = gap - gaps.at
+
+    cdef int find_words(self, Text text, Gaps* gaps, Workspace* work) except -1 nogil:
+        """Walk the dictionary from every gap at once, a character in each round, so that no walk's end is a branch."""
+        cdef const Words* words = &self.lexicon.words
+        cdef Walker* walkers = <Walker*>scratch(work, WALKERS, 2 * gaps.count * sizeof(Walker))
+        cdef Walker* finders = walkers + gaps.count  # those that have just taken a word
+        cdef int32_t* gap_at = <int32_t*>scratch(work, GAP_INDEXES, (text.length + 1) * sizeof(int32_t))
+        cdef Py_ssize_t i, kept, found, walking = gaps.count
+        cdef Walker walker
+        memset(gap_at, 0, (text.length + 1) * sizeof(int32_t))
+        for i in range(gaps.count):
+            walkers[i] = Walker(start_walk(words), gaps.at + i, gaps.at[i].offset)
+            gap_at[gaps.at[i + 1].offset] = <int32_t>(i + 1)
+        for _ in range(MAX_LENGTH):
+            for i in range(walking):  # a loop to itself, so that its cache misses overlap
+                advance(words, &walkers[i].walk, char_at(text, walkers[i].offset))
+                walkers[i].offset += 1
+            kept = found = 0
+            for i in range(walking):
+                walker = walkers[i]
+                walkers[kept] = finders[found] = walker
+                kept += ((walker.walk.arc != 0) | (walker.walk.node != NULL)) & (walker.offset < text.length)
+                found += at_word(words, &walker.walk) & (gap_at[walker.offset] != 0)
+            for i in range(found):
+                walker = finders[i]
+                note_word(walker.start, gaps.at + gap_at[walker.offset], rank_of(frequency_at(words, &walker.walk)))
+            walking = kept
+            if not walking:
+                break
+        return 0
+
+    cdef uint32_t class_of(self, uint32_t character) noexcept nogil:
+        return self.thai_classes[character & 0xFF] if character >> 8 == THAI_PAGE else class_of_other(character)
+
+    cdef Py_ssize_t cluster_end(self, Text text, Py_ssize_t start, int kind) noexcept nogil:
+        """The end of what no word boundary falls inside: a grapheme cluster, a Latin word, a number, a run of
+        whitespace, or a Thai or Lao consonant with its vowels (which is looser than a Thai Character Cluster)."""
+        cdef Py_ssize_t end = start + 1
+        cdef uint32_t following
+        if CONSONANT <= kind <= VOWEL_AFTER:
+            while end < text.length:
+                following = self.class_of(char_at(text, end))
+                if not (
+                    following == MARK or following == TONE or following == VOWEL_AFTER
+                    or (following == CONSONANT and (kind == VOWEL_BEFORE or peek(text, end + 1) == SILENCER))
+                ):
+                    break
+                kind = following
+                end += 1
+            return end
+        end = max(grapheme_end(text, start), latin_end(text, start), number_end(text, start))
+        while kind == BLANK and end < text.length and role_at(text, end) == SPACE:
+            end += 1
+        return end
+
+    cdef void keep_user_words(self, Text text, Gaps* gaps) noexcept nogil:
+        """Settle each user word, longest first from the left, that shares an edge with the dictionary engine's
+        tokens and is not a part of one."""
+        cdef const Words* words = &self.lexicon.words
+        cdef Gap* start = gaps.at
+        cdef Gap* end
+        cdef Gap* found
+        cdef Py_ssize_t i
+        cdef bint spans_cut
+        cdef Walk walk
+        while start < gaps.at + gaps.count:
+            end, found, i, spans_cut, walk = start + 1, start, start.offset, False, start_walk(words)
+            while i < text.length and advance(words, &walk, char_at(text, i)):
+                i += 1
+                if i == end.offset:
+                    if at_added_word(&walk) and at_word(words, &walk) and start.cut + end.cut + spans_cut >= 2:
+                        found = end
+                    spans_cut |= end.cut
+                    end += 1
+            if found != start:
+                start.verdict = found.verdict = CUT
+            start += 1
+            while start < found:
+                start.verdict = JOINED
+                start += 1
+
+
+cdef inline uint32_t folded(uint32_t character) noexcept nogil:
+    """Sixteen bits for a character: 0 for whitespace and past the text, and one value for all digits."""
+    cdef int role = role_of(character)
+    return 0 if role == SPACE else ord("0") if role == DIGIT else (character ^ character >> 16 << 11) & 0xFFFF
+
+
+cdef uint32_t class_of_thai(uint32_t character) noexcept nogil:
+    cdef uint32_t letter = character & 0x7F  # Lao is laid out as Thai is, 128 code points later
+    if letter < 0x4F:
+        if 0x40 <= letter <= 0x44:
+            return VOWEL_BEFORE
+        if letter == 0x30 or letter == 0x32 or letter == 0x33 or letter == 0x45:
+            return VOWEL_AFTER
+        if letter == 0x2F or letter == 0x46:
+            return REPEATER
+        return CONSONANT if letter < 0x2F else TONE if 0x48 <= letter <= 0x4B else SIGN if letter == 0x3F else MARK
+    return class_of_other(character)
+
+
+cdef uint32_t class_of_other(uint32_t character) noexcept nogil:
+    cdef int role = role_of(character)
+    if role < LETTER:
+        return BLANK if role == SPACE or not character else FIGURE if role == DIGIT else PICTURE if role == EMOJI else SIGN
+    if role == HIRAGANA or role == KATAKANA:
+        return ROUND_KANA if role == HIRAGANA else SQUARE_KANA
+    if <Py_UCS4>character in "〇零一二两兩三四五六七八九十百千万萬亿億":
+        return HAN_NUMERAL
+    if is_mark(character):
+        return MARK
+    return CAPITAL if category(character) == Lu else SMALL if category(character) == Ll else OTHER_LETTER
+
+
+cdef inline bint is_foreign(int kind, int neighbour) noexcept nogil:
+    """Whether a number or a word with case stands beside a Thai or Lao cluster."""
+    return (<unsigned>(kind - FIGURE) <= SMALL - FIGURE) & (<unsigned>(neighbour - CONSONANT) <= REPEATER - CONSONANT)
+
+
+cdef inline uint8_t rank_of(uint64_t frequency) noexcept nogil:
+    """From 1 to 7, a step for each factor of eight."""
+    return <uint8_t>min(1 + (63 - leading_zeros(frequency | 1)) // 3, 7)
+
+
+cdef inline void note_word(Gap* start, Gap* end, uint8_t rank) noexcept nogil:
+    """Record a dictionary word. They come shortest first."""
+    cdef uint8_t length = <uint8_t>(end - start)
+    cdef uint64_t whole = 0
+    cdef size_t i
+    for i in range(1, <size_t>length + 1):
+        whole = extend_hash(whole, start[i].cluster)
+    cdef uint32_t word = <uint32_t>(whole >> 32)
+    if length <= LISTED:
+        end.ranks[length - 1] = rank
+    end.ending_word, end.ending_length = word, length
+    start.starting_word, start.starting_length = word, length
+    for i in range(1, length):
+        if not start[i].span_before:
+            start[i].spanning_word, start[i].span_before, start[i].span_after = word, <uint8_t>i, <uint8_t>(length - i)
+
+
+cdef void cut_fewest_words(Gaps* gaps, Path* paths) noexcept nogil:
+    """Maximal matching, newmm's rule. Running newmm itself would walk the dictionary a second time."""
+    cdef Py_ssize_t i, length
+    cdef const Gap* gap
+    cdef uint64_t best, option  # cost << 32 | ~length, so that of equals the longest last word wins
+    paths[0].cost = 0
+    for i in range(1, gaps.count + 1):
+        gap = gaps.at + i
+        best = <uint64_t>(paths[i - 1].cost + UNKNOWN_COST) << 32 | 0xFFFFFFFFU
+        for length in range(1, min(i, LISTED) + 1):
+            option = <uint64_t>(paths[i - length].cost + WORD_COST) << 32 | ~<uint32_t>length
+            best = min(best, option | -<uint64_t>(gap.ranks[length - 1] == 0))
+        if gap.ending_length > LISTED:
+            best = min(best, <uint64_t>(paths[i - gap.ending_length].cost + WORD_COST) << 32 | ~<uint32_t>gap.ending_length)
+        paths[i] = Path(<uint32_t>(best >> 32), ~<uint32_t>best)
+    i = gaps.count
+    while i:
+        gaps.at[i].cut = True
+        i -= max(paths[i].length, 1)
+
+
+cdef void copy_cuts(Gaps* gaps, const Py_ssize_t* ends) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(1, gaps.count + 1):
+        while ends[0] < gaps.at[i].offset:
+            ends += 1
+        gaps.at[i].cut = ends[0] == gaps.at[i].offset
+
+
+cdef inline uint8_t rank_between(const Gap* start, const Gap* end) noexcept nogil:
+    if end - start <= LISTED:
+        return end.ranks[end - start - 1]
+    return end.ending_length == end - start
+
+
+cdef void describe_tokens(Gaps* gaps) noexcept nogil:
+    """Tell each gap of the tokens on its two sides, or of the two parts of the token that spans it."""
+    cdef Gap* start = gaps.at
+    cdef Gap* end
+    cdef Gap* gap
+    cdef uint64_t word, weight
+    while start < gaps.at + gaps.count:
+        end, word = start, 0
+        while end == start or not end.cut:
+            end += 1
+            word = extend_hash(word, end.cluster)
+            end.left, end.left_rank = word, rank_between(start, end)
+            end.left_length = <uint8_t>min(end - start, MAX_LENGTH)
+        gap, word, weight = end, 0, 1
+        while gap != start:  # `word` as if it were hashed from `gap` on
+            word, weight = word + gap.cluster * weight, extend_hash(weight, 0)
+            gap -= 1
+            gap.right, gap.right_rank = word, rank_between(gap, end)
+            gap.right_length = <uint8_t>min(end - gap, MAX_LENGTH)
+            gap.token_rank = 0 if gap == start else end.left_rank
+        start = end
