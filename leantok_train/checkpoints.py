@@ -102,7 +102,7 @@ def read_checkpoint(chain: Chain, link: Link) -> dict[str, dict[str, Tensor]]:
 def write_tensors(path: Path, tensors: Mapping[str, Tensor]) -> None:
     """Write a safetensors file, whole or not at all."""
     with atomic_write(path) as file:
-        file.write(safetensors.torch.save(dict(tensors), {"format": "pt"}))
+        file.write(safetensors.torch.save({name: tensor.cpu() for name, tensor in tensors.items()}, {"format": "pt"}))
 
 
 def read_tensors(path: StrPath) -> dict[str, Tensor]:

@@ -211,11 +211,13 @@ def test_the_callers_torch_settings_change_nothing_and_come_back_even_after_an_e
 
 @pytest.mark.skipif(torch.backends.cpu.get_cpu_capability() not in ("AVX2", "AVX512"), reason="needs a choice of paths")
 def test_portable_mode_overrides_the_choice_of_instructions(command, corpus, fitted, python, tmp_path):
-    done = python(*command, "--portable", env=os.environ | {"ATEN_CPU_CAPABILITY": "avx2", "MKL_CBWR": "AUTO"})
+    done = python(
+        *command, "--portable", "--threads", 2, env=os.environ | {"ATEN_CPU_CAPABILITY": "avx2", "MKL_CBWR": "AUTO"}
+    )
     assert done.returncode == 0, done.stderr
     assert fitted.sha256 not in done.stdout
     assert "processor" not in Chain(tmp_path / "run").checkpoints[0].facts["environment"]
-    replayed = python("-m", "leantok_train", "verify", tmp_path / "run", "--replay")
+    replayed = python("-m", "leantok_train", "verify", tmp_path / "run", "--replay", "--threads", 1)
     assert replayed.returncode == 0, replayed.stdout + replayed.stderr
     with pytest.raises(ValueError, match="too late for portable mode"):
         fit(*corpus, tmp_path / "late", portable=True)
