@@ -84,7 +84,7 @@ def load(name):
 
 
 def json_path(name):
-    """A tokenizer.json: the published one, or else one that is made once, in the form that the model's has on the hub."""
+    """A tokenizer.json: the published one, or else one converted from the published file, and kept in build/."""
     if name in ON_THE_HUB:
         return path(name)
     target = CONVERTED / name / "tokenizer.json"

@@ -20,7 +20,7 @@ SLICE = 4_000_000  # bytes, for a call on each line and for the slow peers
 
 
 def encode_file(clock, library, vocabulary, path, threads):
-    """The file is one document. leantok also writes its IDs to disk and hashes them; the peers keep theirs in memory."""
+    """The file is one document. leantok also writes and hashes its IDs; the peers keep theirs in memory."""
     import os
     import time
 

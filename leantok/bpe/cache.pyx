@@ -12,7 +12,7 @@ from leantok._native.buffer cimport allocate_zeroed, free, release, reserve
 from leantok.bpe.heap cimport release_heap
 from leantok.bpe.lanes cimport merge_pieces, open_merger
 from leantok.bpe.model cimport (
-    DROPPED, FUSED_UNKNOWN, NOTHING, REFUSED, WHOLE, filter_bit, find_token, has_bit,
+    DROPPED, FUSED_UNKNOWN, NOTHING, REFUSED, WHOLE, Tokens, filter_bit, find_hashed, has_bit, id_of, index_tag,
 )
 from leantok.bpe.vocabulary cimport id_t
 
@@ -129,6 +129,46 @@ cdef inline Py_ssize_t copy_hits(ChunkCache cache, Py_ssize_t count) noexcept no
     return misses
 
 
+cdef inline bint may_be_whole(const Model* model, const Piece* piece) noexcept nogil:
+    """Whether to look a chunk up before merging: it pays for a short word in an alphabet, which takes many merges."""
+    if (piece.size <= MAX_KEY) & (piece.text[0] < 0xE0):
+        return True
+    return model.whole_filter != NULL and has_bit(model.whole_filter, filter_bit(hash_bytes(piece.text, piece.size)))
+
+
+cdef inline Py_ssize_t find_whole_tokens(ChunkCache cache, Py_ssize_t misses) noexcept nogil:
+    """Fill `tokens`, keep the pieces that are not one token, and return how many they are.
+
+    A lookup reads three tables, each where the last one says, so each has a pass that asks memory ahead.
+    """
+    cdef const Tokens* tokens = &cache.model.tokens
+    cdef Lookup* lookups = cache.lookups
+    cdef Py_ssize_t i, count = 0, left = 0
+    cdef const Piece* piece
+    cdef uint32_t item
+    for i in range(misses):
+        cache.tokens[i], lookups[count].miss = NOTHING, i
+        count += may_be_whole(cache.model, cache.pieces + i)
+    for i in range(count):
+        piece = cache.pieces + lookups[i].miss
+        lookups[i].hashed = hash_bytes(piece.text, piece.size)
+        prefetch(tokens.index + (lookups[i].hashed & tokens.index_mask))
+    for i in range(count):
+        item = tokens.index[lookups[i].hashed & tokens.index_mask]
+        lookups[i].guess = min((item ^ index_tag(lookups[i].hashed)) - 1, tokens.count)
+        prefetch(tokens.starts + lookups[i].guess)
+        prefetch(tokens.kinds + lookups[i].guess)
+    for i in range(count):
+        prefetch(tokens.data + min(<size_t>tokens.starts[lookups[i].guess], tokens.size))
+    for i in range(count):
+        piece = cache.pieces + lookups[i].miss
+        cache.tokens[lookups[i].miss] = find_hashed(tokens, piece.text, piece.size, lookups[i].hashed, WHOLE)
+    for i in range(misses):
+        cache.pieces[left] = cache.pieces[i]
+        left += cache.tokens[i] == NOTHING
+    return left
+
+
 cdef inline int merge_misses(ChunkCache cache, const uint8_t* text, Py_ssize_t size, Py_ssize_t first,
                              const Py_ssize_t* ends, Py_ssize_t misses) except -1 nogil:
     reserve(&cache.symbols, (ends[cache.misses[misses - 1].chunk] - first + misses) * sizeof(uint32_t))
@@ -139,13 +179,14 @@ cdef inline int merge_misses(ChunkCache cache, const uint8_t* text, Py_ssize_t s
         start = ends[chunk - 1] if chunk else first
         cache.pieces[i] = Piece(text + start, ends[chunk] - start, text + size, symbols, 0, 0)
         symbols += ends[chunk] - start + 1
-    return merge_pieces(cache.model, &cache.merger, cache.pieces, misses)
+    return merge_pieces(cache.model, &cache.merger, cache.pieces, find_whole_tokens(cache, misses))
 
 
 cdef inline int interleave(ChunkCache cache, Py_ssize_t misses, Buffer* buffer, id_t* out) except -1 nogil:
     """Write the IDs of the hits and the misses in order, and remember the misses."""
     cdef size_t found = 0, run
     cdef Py_ssize_t i, count
+    cdef Piece* piece = cache.pieces
     cdef Miss miss
     cdef Entry* entry
     for i in range(misses + 1):
@@ -159,7 +200,10 @@ cdef inline int interleave(ChunkCache cache, Py_ssize_t misses, Buffer* buffer, 
         found = miss.found_before
         if i == misses:
             break
-        count = write_ids(cache, cache.pieces + i, out)
+        out[0], count = cache.tokens[i], 1
+        if cache.tokens[i] == NOTHING:
+            count = write_ids(cache, piece, out)
+            piece += 1
         if (cache.keys[miss.chunk].high >> 56 != 0) & (count * sizeof(id_t) <= ID_BYTES):
             entry = cache.places[miss.chunk]
             entry.key.low = cache.keys[miss.chunk].low
@@ -170,25 +214,10 @@ cdef inline int interleave(ChunkCache cache, Py_ssize_t misses, Buffer* buffer, 
     return 0
 
 
-cdef inline uint32_t whole_token(const Model* model, const Piece* piece) noexcept nogil:
-    if not has_bit(model.whole_filter, filter_bit(hash_bytes(piece.text, piece.size))):
-        return NOTHING
-    return find_token(&model.tokens, piece.text, piece.size, WHOLE)
-
-
-cdef inline uint32_t id_of(const Model* model, uint32_t symbol) noexcept nogil:
-    return model.ids[min(symbol, model.symbol_count - 1)]
-
-
 cdef inline Py_ssize_t write_ids(ChunkCache cache, Piece* piece, id_t* out) except -1 nogil:
     cdef const Model* model = cache.model
     cdef uint32_t token, highest = 0
     cdef Py_ssize_t i
-    if model.whole_filter != NULL and piece.count > 1:
-        token = whole_token(model, piece)
-        if token != NOTHING:
-            out[0] = token
-            return 1
     for i in range(piece.count):
         token = id_of(model, piece.symbols[i])
         highest = max(highest, token)

@@ -101,8 +101,8 @@ cdef class Compiler:
         words(self.symbol_of)[token] = self.symbol_count
         words(self.ids)[self.symbol_count] = token if token < self.tokens.count else NOTHING
         self.symbol_count += 1
-        if token < self.tokens.count and self.tokens.kinds[token] == WHOLE:
-            (<uint8_t*>self.tokens.kinds)[token] = TEXT
+        if token < self.tokens.count and self.tokens.kinds[token] == TEXT:
+            (<uint8_t*>self.tokens.kinds)[token] = WHOLE
 
     cdef int add_first_symbols(self) except -1:
         cdef uint32_t value, token, code_point
@@ -198,7 +198,10 @@ cdef class Compiler:
             self.sections.update(tabulate_characters(&self.tokens, words(self.ids), parts, count))
         else:
             self.sections.update(tabulate_bytes(&pairs, parts, edge, count))
-        numbers = bytearray().join([n.to_bytes(8, "little") for n in (<object>pairs.multiplier, missing, unknown)])
+        cdef uint32_t in_order = count - 1
+        while in_order > 256 and words(self.ids)[in_order - 1] + 1 == words(self.ids)[in_order]:
+            in_order -= 1
+        numbers = bytearray().join([n.to_bytes(8, "little") for n in [pairs.multiplier, missing, unknown, in_order]])
         self.sections.update(
             symbol_ids=self.ids, symbol_parts=self.parts, symbol_sizes=sizes, pair_buckets=buckets, pair_slots=slots,
             whole_filter=self.whole_filter(), joined_bytes=joined, numbers=numbers,
@@ -209,6 +212,6 @@ cdef class Compiler:
         cdef bytearray bits = bytearray(FILTER_SIZE)
         cdef uint32_t token
         for token in range(self.tokens.count):
-            if self.tokens.kinds[token] == WHOLE:
+            if self.tokens.kinds[token] == WHOLE and words(self.symbol_of)[token] == NOTHING:
                 set_bit(bits, filter_bit(hash_bytes(self.text(token), token_size(&self.tokens, token))))
         return bits if any(bits) else bytearray()

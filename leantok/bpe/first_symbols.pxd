@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from leantok._native.bits cimport load32, load64
 from leantok._native.text cimport is_continuation, read_utf8
-from leantok.bpe.model cimport BLOCK_BITS, HAZARD_SHIFT, HAZARDS_SIZE, Model
+from leantok.bpe.model cimport BLOCK_BITS, HAZARD_SHIFT, HAZARDS_SIZE, Model, has_bit
 
 
 cdef inline uint64_t character_of(const Model* model, size_t block, size_t offset) noexcept nogil:
@@ -22,6 +22,26 @@ cdef inline uint64_t is_hazard(const Model* model, uint64_t character, size_t be
 
 cdef inline uint64_t symbols_of(uint64_t character) noexcept nogil:
     return character & 0x00FFFFFF00FFFFFFULL
+
+
+cdef inline bint is_three_bytes(uint32_t window) noexcept nogil:
+    """Whether four bytes begin with a character of three, as those of Thai and CJK are."""
+    return window & 0xC0C0F0 == 0x8080E0 and window & 0x200F != 0
+
+
+cdef inline uint64_t character_in(const Model* model, uint32_t window) noexcept nogil:
+    return character_of(model, (window & 0x0F) << 6 | window >> 8 & 0x3F, window >> 16 & 0x3F)
+
+
+cdef inline uint32_t* write_three_bytes(uint32_t* out, const uint8_t* text, uint64_t character,
+                                        uint64_t as_bytes) noexcept nogil:
+    """Write a character's symbols or, if `as_bytes` is 1, its bytes. A branch here would be a guess."""
+    cdef uint64_t pair = symbols_of(character)
+    cdef uint32_t third = text[2]
+    pair ^= (pair ^ (text[0] | <uint64_t>text[1] << 32)) & -as_bytes
+    memcpy(out, &pair, sizeof(pair))
+    out[2] = third
+    return out + 1 + (pair >> 32 != 0) + as_bytes
 
 
 cdef inline int valid_width(const uint8_t* text, Py_ssize_t size, uint32_t* code_point) noexcept nogil:
@@ -46,9 +66,9 @@ cdef inline Py_ssize_t first_symbols(const Model* model, const uint8_t** positio
     cdef const uint8_t* window_stop = stop + (stop < readable)
     cdef uint32_t* out = symbols
     cdef uint32_t* full = symbols + room - 4
-    cdef uint64_t character, pair, as_bytes
+    cdef uint64_t character, pair
     cdef uint32_t window, code_point = 0
-    cdef size_t block, before = 0
+    cdef size_t before = 0
     cdef int width, i
     while text < stop and out <= full:
         if text[0] < 0x80:
@@ -57,16 +77,10 @@ cdef inline Py_ssize_t first_symbols(const Model* model, const uint8_t** positio
             text += 1
             continue
         window = load32(text) if window_stop - text >= 4 else 0
-        block = (window & 0x0F) << 6 | window >> 8 & 0x3F
-        if window & 0xC0C0F0 == 0x8080E0 and block >= 0x800U >> BLOCK_BITS:  # three bytes, as in Thai and CJK
-            character = character_of(model, block, window >> 16 & 0x3F)
-            as_bytes = is_hazard(model, character, before, window >> 24)
-            pair = symbols_of(character)
-            pair ^= (pair ^ (text[0] | <uint64_t>text[1] << 32)) & -as_bytes  # a branch here would be a guess
-            before = text[2]
-            memcpy(out, &pair, sizeof(pair))
-            out[2] = before
-            out += 1 + (pair >> 32 != 0) + as_bytes
+        if is_three_bytes(window):
+            character = character_in(model, window)
+            out = write_three_bytes(out, text, character, is_hazard(model, character, before, window >> 24))
+            before = window >> 16 & 0xFF
             text += 3
             continue
         width = valid_width(text, stop - text, &code_point)
@@ -82,5 +96,25 @@ cdef inline Py_ssize_t first_symbols(const Model* model, const uint8_t** positio
             out += 1 + (pair >> 32 != 0)
         before = text[width - 1]
         text += width
+    position[0] = text
+    return out - symbols
+
+
+cdef inline Py_ssize_t settled_symbols(const Model* model, const uint8_t** position, const uint8_t* stop,
+                                       const uint8_t* readable, uint32_t* symbols) noexcept nogil:
+    """The same, at the start of a chunk, for the characters of three bytes that no merge joins to the next.
+
+    Their symbols are final. With a vocabulary that knows little of a script, that is most of its text.
+    """
+    cdef const uint8_t* text = position[0]
+    cdef const uint8_t* window_stop = stop + (stop < readable)
+    cdef uint32_t* out = symbols
+    cdef uint32_t window
+    while window_stop - text >= 4:
+        window = load32(text)
+        if not is_three_bytes(window) or has_bit(model.joined, text[2] << 8 | text[3]):
+            break
+        out = write_three_bytes(out, text, character_in(model, window), <uint32_t>character_in(model, window) == 0)
+        text += 3
     position[0] = text
     return out - symbols

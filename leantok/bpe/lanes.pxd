@@ -4,7 +4,7 @@ from leantok.bpe.heap cimport Heap
 from leantok.bpe.model cimport Model
 
 cdef enum:
-    LANES = 48      # that merge side by side; together they fit the first-level cache
+    LANES = 64      # that merge side by side
     POSITIONS = 64  # of a lane: a bit of `alive` for each. The first and the last hold no symbol
     QUESTIONS = 256
 

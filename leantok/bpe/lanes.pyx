@@ -14,10 +14,10 @@ from libc.string cimport memcpy
 from leantok._native.bits cimport leading_zeros, prefetch, trailing_zeros
 from leantok._native.buffer cimport reserve
 from leantok._native.interrupt cimport check_interrupt
-from leantok.bpe.first_symbols cimport first_symbols
+from leantok.bpe.first_symbols cimport first_symbols, settled_symbols
 from leantok.bpe.heap cimport Merge, merge_by_heap
 from leantok.bpe.model cimport (
-    NOTHING, SYMBOL_BITS, Pairs, bucket_of, member_bit, merged, pair_of, pair_slot, slot_symbol,
+    NOTHING, Pairs, bucket_of, member_bit, merged, pair_of, pair_slot, slot_symbol,
 )
 
 cdef extern from "lanes.h" nogil:
@@ -32,6 +32,14 @@ cdef enum:
     HEAP_WINDOW = 1 << 10   # bytes, at first
     MAX_WINDOW = 1 << 30
     WINDOWS_PER_CHECK = 1 << 13
+
+
+cdef inline bint settle(const Model* model, Piece* piece) noexcept nogil:
+    """Encode as much of a new piece as needs no merging, and say whether that is all of it."""
+    cdef const uint8_t* text = piece.text
+    piece.count = settled_symbols(model, &text, piece.text + piece.size, piece.readable, piece.symbols)
+    piece.done = text - piece.text
+    return piece.done == piece.size
 
 
 cdef inline Py_ssize_t step_back(const Model* model, const Piece* piece, Py_ssize_t* kept) noexcept nogil:
@@ -114,7 +122,8 @@ cdef inline void merge(Merger* merger, size_t number, uint32_t best, Question* q
     keys[before] = keys[at] = keys[right] = NO_KEY
 
 
-cdef inline void run_rounds(const Pairs* pairs, Merger* merger, uint8_t* active, size_t count, int width) noexcept nogil:
+cdef inline void run_rounds(const Pairs* pairs, Merger* merger, uint8_t* active, size_t count,
+                            int width) noexcept nogil:
     cdef uint32_t bests[LANES]
     cdef size_t i, left
     cdef int _round
@@ -156,7 +165,7 @@ cdef inline bint unload(const Model* model, Lane* lane) noexcept nogil:
     alive &= ~(<uint64_t>1)
     while alive:
         out[0] = lane.symbols[trailing_zeros(alive)]
-        prefetch(model.ids + out[0] % (1 << SYMBOL_BITS))
+        prefetch(model.ids + min(out[0], model.in_order))
         out += 1
         alive &= alive - 1
     piece.count, piece.done = out - piece.symbols, lane.stop
@@ -172,9 +181,10 @@ cdef int merge_pieces(const Model* model, Merger* merger, Piece* pieces, Py_ssiz
     cdef Py_ssize_t size, asked, taken = 0, windows = 0
     cdef int i, used, width, carried = 0
     while carried or taken < count:
-        used = carried + min(<Py_ssize_t>(LANES - carried), count - taken)
-        for i in range(carried, used):
-            loading[i] = pieces + taken
+        used = carried
+        while used < LANES and taken < count:
+            loading[used] = pieces + taken
+            used += not settle(model, pieces + taken)
             taken += 1
         counts[0] = counts[1] = counts[2] = carried = asked = 0
         for i in range(used):

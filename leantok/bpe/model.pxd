@@ -22,8 +22,8 @@ cdef enum:
 
 cdef enum Kind:  # of an ID
     ABSENT   # a gap in the numbering
-    TEXT     # a byte, a character or the product of a merge, or a token that nothing produces
-    WHOLE    # no merge reaches it, but a chunk that equals it is given its ID
+    TEXT     # a token that nothing produces; before compiling, one that merges may
+    WHOLE    # a chunk that equals it has its ID: by merging, or because the vocabulary says so
     LITERAL  # spelt outside the vocabulary's alphabet, as added tokens often are
     BYTE     # a SentencePiece fallback byte, such as <0x0A>
 
@@ -41,7 +41,7 @@ cdef struct Tokens:
     const uint32_t* starts  # count + 1 offsets into `data`
     const uint8_t* kinds
     uint32_t count
-    const uint32_t* index   # open addressing by hash_bytes: ID + 1, or 0
+    const uint32_t* index   # open addressing by hash_bytes: index_tag | ID + 1, or 0
     uint32_t index_mask
 
 
@@ -67,12 +67,13 @@ cdef struct Model:
     Tokens tokens
     Pairs pairs
     const uint32_t* ids            # for each symbol; NOTHING for a byte that the vocabulary lacks
+    uint32_t in_order              # from this symbol on, each has the next ID, so `ids` need not be read
     const uint32_t* sizes          # for each symbol, its length in bytes
     uint32_t symbol_count
     const uint16_t* blocks         # for each block of code points, its place in `characters`
     const Character* characters
     const uint8_t* hazards         # for each side, row and neighbouring byte: 1 if the character must start as bytes
-    const uint8_t* whole_filter    # a bit for the hash of each WHOLE token; NULL if there is none
+    const uint8_t* whole_filter    # a bit for the hash of each WHOLE token that no merge reaches; NULL if there is none
     const uint8_t* joined          # a bit for each pair of bytes that some merge joins
     Missing missing
     uint32_t unknown
@@ -123,15 +124,31 @@ cdef inline size_t token_size(const Tokens* tokens, uint32_t token) noexcept nog
     return stop - start if start <= stop <= tokens.size else 0
 
 
+cdef inline uint32_t index_tag(uint64_t hashed) noexcept nogil:
+    """The top bits of an item of the index, which rule out most tokens unread."""
+    return <uint32_t>(hashed >> 32) & ~<uint32_t>NOTHING
+
+
+cdef inline uint32_t find_hashed(const Tokens* tokens, const uint8_t* text, size_t size, uint64_t hashed,
+                                 Kind kind) noexcept nogil:
+    cdef uint32_t probe, item, token
+    for probe in range(<uint32_t>MAX_PROBES):
+        item = tokens.index[(hashed + probe) & tokens.index_mask]
+        if not item:
+            break
+        token = (item ^ index_tag(hashed)) - 1
+        if token < tokens.count and 0 < size == token_size(tokens, token):
+            if tokens.kinds[token] == kind or (kind == TEXT and tokens.kinds[token] == WHOLE):
+                if memcmp(tokens.data + tokens.starts[token], text, size) == 0:
+                    return token
+    return NOTHING
+
+
 cdef inline uint32_t find_token(const Tokens* tokens, const uint8_t* text, size_t size, Kind kind) noexcept nogil:
     """The ID of the token of this kind that has these bytes, or NOTHING. TEXT finds a WHOLE token too."""
-    cdef uint64_t hashed = hash_bytes(text, size)
-    cdef uint32_t probe, token
-    for probe in range(<uint32_t>MAX_PROBES):
-        token = tokens.index[(hashed + probe) & tokens.index_mask] - 1
-        if token >= tokens.count or size == 0:
-            break
-        if token_size(tokens, token) == size and memcmp(tokens.data + tokens.starts[token], text, size) == 0:
-            if tokens.kinds[token] == kind or (kind == TEXT and tokens.kinds[token] == WHOLE):
-                return token
-    return NOTHING
+    return find_hashed(tokens, text, size, hash_bytes(text, size), kind)
+
+
+cdef inline uint32_t id_of(const Model* model, uint32_t symbol) noexcept nogil:
+    cdef uint32_t listed = min(symbol, model.in_order)
+    return model.ids[listed] + (symbol - listed)

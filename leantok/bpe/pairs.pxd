@@ -60,7 +60,8 @@ cdef inline bint place_buckets(const uint32_t* parts, uint32_t count, Pairs* pai
     return True
 
 
-cdef inline bint place(const uint32_t* parts, const uint32_t* links, uint32_t head, uint32_t bucket, Pairs* pairs) noexcept:
+cdef inline bint place(const uint32_t* parts, const uint32_t* links, uint32_t head, uint32_t bucket,
+                       Pairs* pairs) noexcept:
     cdef uint64_t* slots = <uint64_t*>pairs.slots
     cdef size_t taken[64]
     cdef uint32_t pilot, symbol, i, placed

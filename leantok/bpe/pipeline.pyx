@@ -1,4 +1,4 @@
-"""A tokenizer's steps, run without the GIL. Each stage hands passages to the next; those that leave the last are chunks.
+"""A tokenizer's steps, run without the GIL. Each stage hands passages to the next; the last gives chunks.
 
 A stage that changes nothing copies nothing, so most text is merged where the caller left it.
 """
@@ -260,7 +260,8 @@ cdef int align_tokens(Pipeline pipeline, Worker worker, Passage passage, Py_ssiz
     return 0
 
 
-cdef int align(Pipeline pipeline, Worker worker, Passage token, Py_ssize_t leading, Py_ssize_t trailing) except -1 nogil:
+cdef int align(Pipeline pipeline, Worker worker, Passage token,
+               Py_ssize_t leading, Py_ssize_t trailing) except -1 nogil:
     """Note the span of a token that has so many spaces at its two ends."""
     cdef Py_ssize_t start = token.origins[0], stop = token.origins[token.size - 1] + 1
     if pipeline.trim != KEEPS_SPACES:

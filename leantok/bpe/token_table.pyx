@@ -5,7 +5,7 @@ from libc.string cimport memcpy, memset
 
 from leantok._native.bits cimport hash_bytes
 from leantok._native.buffer cimport append, release, reserve
-from leantok.bpe.model cimport ABSENT, BYTE, MAX_PROBES, NOTHING, TEXT, WHOLE, Kind, find_token, token_size
+from leantok.bpe.model cimport ABSENT, BYTE, MAX_PROBES, NOTHING, TEXT, WHOLE, Kind, find_token, index_tag, token_size
 from leantok.bpe.pairs cimport bits_for, words
 from leantok.bpe.spellings cimport read
 
@@ -119,6 +119,6 @@ cdef int index_token(const Tokens* tokens, uint32_t token, bint unique) except -
     cdef uint32_t probe
     for probe in range(<uint32_t>MAX_PROBES):
         if not index[(hashed + probe) & tokens.index_mask]:
-            index[(hashed + probe) & tokens.index_mask] = token + 1
+            index[(hashed + probe) & tokens.index_mask] = index_tag(hashed) | token + 1
             return 0
     raise ValueError(f"token {token} has the same hash as hundreds of others")

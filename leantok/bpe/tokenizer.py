@@ -141,7 +141,7 @@ class Tokenizer:
     def encode(
         self, text: str, *, allowed_special: Allowed = (), add_special_tokens: bool = False, threads: int | None = None
     ) -> list[int]:
-        """The IDs of `text`. A special token's spelling is plain text, unless it is in `allowed_special` or that is "all".
+        """The IDs of `text`. A special token's spelling is plain text, unless `allowed_special` has it or is "all".
 
         `add_special_tokens` adds what the model expects round a text, such as a first `<s>`. Only a long text is
         encoded on `threads`.
@@ -306,7 +306,7 @@ class Tokenizer:
         from leantok.bpe.formats.hugging_face import spellings
 
         added = {token.content: token.id for token in self.added_tokens}
-        return spellings(self._vocabulary, self._steps.sentencepiece) | added
+        return dict(spellings(self._vocabulary, self._steps.sentencepiece)) | added
 
     @property
     def _vocabulary(self) -> Vocabulary:

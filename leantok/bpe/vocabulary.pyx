@@ -75,8 +75,9 @@ cdef class Vocabulary:
             model.whole_filter = NULL
         model.joined = <const uint8_t*>self.section("joined_bytes", 1 << 13, &count)
         cdef const uint64_t* numbers = <const uint64_t*>self.section("numbers", 8, &other)
-        self.require(count == 1 and other == 3 and numbers[1] <= FUSED_UNKNOWN, "numbers")
-        self.require(numbers[2] < max(tokens.count, 1U), "numbers")
+        self.require(count == 1 and other == 4 and numbers[1] <= FUSED_UNKNOWN, "numbers")
+        self.require(numbers[2] < max(tokens.count, 1U) and numbers[3] < model.symbol_count, "numbers")
+        model.in_order = numbers[3]
         model.pairs.multiplier, model.missing, model.unknown = numbers[0], <Missing>numbers[1], numbers[2]
 
     def __dealloc__(self):
@@ -129,15 +130,13 @@ cdef class Vocabulary:
         """Each merge in order, as the bytes of its left and right parts and the ID of its product."""
         parts = self.sections["symbol_parts"][:8 * self.model.symbol_count].cast("I")
         cdef uint32_t symbol, count = self.model.symbol_count
-        cdef list merges = []
         for symbol in range(256, count):
             left = parts[2 * symbol]
             if left != NOTHING:
                 token = self.token(self.model.ids[symbol])
                 self.require(left < count and token is not None, "merges")
                 size = self.model.sizes[<uint32_t>left]
-                merges.append((token[:size], token[size:], self.model.ids[symbol]))
-        return merges
+                yield token[:size], token[size:], self.model.ids[symbol]
 
     def decode(self, ids, dict added not None):
         """The bytes of `ids`, joined. `added` has the bytes of the IDs that the tables lack."""

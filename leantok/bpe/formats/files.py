@@ -76,7 +76,7 @@ def save(tokenizer: Tokenizer, path: str) -> None:
     elif suffix == ".json":
         from leantok.bpe.formats.hugging_face import write_file
 
-        write_file(path, tokenizer.to_json())
+        write_file(path, *parts)
     else:
         from leantok.bpe.formats import ranks
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+from itertools import islice
+from operator import attrgetter
 
 from leantok._native.files import atomic_write
 from leantok.bpe.compiler import compile_vocabulary
@@ -16,12 +18,15 @@ from leantok.bpe.vocabulary import MissingByte, TokenKind, Vocabulary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any
+    from collections.abc import Iterable, Iterator, Sequence
+    from typing import Any, BinaryIO
 
     from leantok.bpe.steps import Steps
 
     Json = dict[str, Any]
+
+SLICE = 1 << 10  # members that are written at a time
+_ID = attrgetter("id")
 
 
 def read_file(path: str | os.PathLike[str]) -> Json:
@@ -51,9 +56,26 @@ def _parse_object(data: bytes) -> Json:
     return document
 
 
-def write_file(path: str | os.PathLike[str], document: Json) -> None:
+def write_file(path: str | os.PathLike[str], vocabulary: Vocabulary, steps: Steps, added: Sequence[AddedToken]) -> None:
+    """What `dump` gives, written a slice at a time."""
+    document = _outline(vocabulary, steps, added)
     with atomic_write(path) as file:
-        file.write(json.dumps(document, ensure_ascii=False).encode() + b"\n")
+        file.write(_to_json(document).removesuffix(b"}}") + b', "vocab": {')  # the model comes last
+        _write_members(file, _model_tokens(vocabulary, steps, added), dict)
+        file.write(b'}, "merges": [')
+        _write_members(file, _model_merges(vocabulary, steps), list)
+        file.write(b"]}}\n")
+
+
+def _write_members(file: BinaryIO, members: Iterator[Any], container: type) -> None:
+    separator = b""
+    while part := container(islice(members, SLICE)):
+        file.write(separator + _to_json(part)[1:-1])
+        separator = b", "
+
+
+def _to_json(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False).encode()
 
 
 def read_settings(folder: str | os.PathLike[str]) -> Json:
@@ -126,63 +148,63 @@ def _in_slices(value: Any) -> Iterable[Any]:
     return value if isinstance(value, Slices) else [value]
 
 
-def spellings(vocabulary: Vocabulary, sentencepiece: bool) -> dict[str, int]:
-    ids: dict[str, int] = {}
+def spellings(vocabulary: Vocabulary, sentencepiece: bool) -> Iterator[tuple[str, int]]:
+    """Each token as it is spelt, and its ID; of equal tokens, the first."""
     for number, kind in enumerate(vocabulary.sections["token_kinds"]):
-        if kind != TokenKind.ABSENT:
-            ids.setdefault(spell(vocabulary.token(number) or b"", kind, sentencepiece), number)
-    return ids
+        token = vocabulary.token(number)
+        if token is not None and (not token or vocabulary.find(token, kind) == number):
+            yield spell(token, kind, sentencepiece), number
 
 
 def dump(vocabulary: Vocabulary | None, steps: Steps, added: Sequence[AddedToken]) -> Json:
     """With no vocabulary, the model's tokens and merges are left empty."""
-    model: Json = {
-        "type": "BPE",
-        "dropout": None,
-        "unk_token": None,
-        "continuing_subword_prefix": None,
-        "end_of_word_suffix": None,
-        "fuse_unk": False,
-        "byte_fallback": steps.sentencepiece,
-        "ignore_merges": False,
-        "vocab": {},
-        "merges": [],
-    }
-    added = sorted(added, key=lambda token: token.id)
-    if vocabulary is not None:
-        model.update(_dump_vocabulary(vocabulary, steps.sentencepiece, added))
+    document = _outline(vocabulary, steps, added)
+    document["model"]["vocab"] = dict(_model_tokens(vocabulary, steps, added)) if vocabulary else {}
+    document["model"]["merges"] = list(_model_merges(vocabulary, steps)) if vocabulary else []
+    return document
+
+
+def _outline(vocabulary: Vocabulary | None, steps: Steps, added: Sequence[AddedToken]) -> Json:
+    missing, unknown = vocabulary.missing_byte if vocabulary else (MissingByte.DROPPED, 0)
+    unknown_token = None
+    if vocabulary and missing in (MissingByte.UNKNOWN, MissingByte.FUSED_UNKNOWN):
+        kind = vocabulary.sections["token_kinds"][unknown]
+        unknown_token = spell(vocabulary.token(unknown) or b"", kind, steps.sentencepiece)
     fields = ("id", "content", "single_word", "lstrip", "rstrip", "normalized", "special")
     return {
         "version": "1.0",
         "truncation": None,
         "padding": None,
-        "added_tokens": [{field: getattr(token, field) for field in fields} for token in added],
+        "added_tokens": [{field: getattr(token, field) for field in fields} for token in sorted(added, key=_ID)],
         **write_steps(steps),
-        "model": model,
+        "model": {
+            "type": "BPE",
+            "dropout": None,
+            "unk_token": unknown_token,
+            "continuing_subword_prefix": None,
+            "end_of_word_suffix": None,
+            "fuse_unk": missing == MissingByte.FUSED_UNKNOWN,
+            "byte_fallback": steps.sentencepiece,
+            "ignore_merges": bool(vocabulary and vocabulary.has_whole_tokens),
+        },
     }
 
 
-def _dump_vocabulary(vocabulary: Vocabulary, sentencepiece: bool, added: Sequence[AddedToken]) -> Json:
-    ids = spellings(vocabulary, sentencepiece)
-    for token in added:
-        if ids.get(token.content, token.id) != token.id:
+def _model_tokens(vocabulary: Vocabulary, steps: Steps, added: Sequence[AddedToken]) -> Iterator[tuple[str, int]]:
+    outside = {token.content: token.id for token in sorted(added, key=_ID)}
+    count = 0
+    for spelling, number in spellings(vocabulary, steps.sentencepiece):
+        if outside.pop(spelling, number) != number:
             raise ValueError(
-                f"the added token {token.content!r} is spelt as token {ids[token.content]} is, "
+                f"the added token {spelling!r} is spelt as token {number} is, "
                 "and a tokenizer.json cannot tell them apart; save it as .leantok"
             )
-    outside = {token.content: token.id for token in added if token.content not in ids}
-    if list(outside.values()) != list(range(len(ids), len(ids) + len(outside))):
-        ids = dict(sorted({**ids, **outside}.items(), key=lambda item: item[1]))  # or tokenizers would renumber them
-    merges = [
-        [spell(left, TokenKind.TEXT, sentencepiece), spell(right, TokenKind.TEXT, sentencepiece)]
-        for left, right, _ in vocabulary.merges()
-    ]
-    missing, unknown = vocabulary.missing_byte
-    has_unknown = missing in (MissingByte.UNKNOWN, MissingByte.FUSED_UNKNOWN)
-    return {
-        "unk_token": next((spelling for spelling in ids if ids[spelling] == unknown), None) if has_unknown else None,
-        "fuse_unk": missing == MissingByte.FUSED_UNKNOWN,
-        "ignore_merges": vocabulary.has_whole_tokens,
-        "vocab": ids,
-        "merges": merges,
-    }
+        count += 1
+        yield spelling, number
+    if list(outside.values()) != list(range(count, count + len(outside))):  # tokenizers would renumber them
+        yield from outside.items()
+
+
+def _model_merges(vocabulary: Vocabulary, steps: Steps) -> Iterator[list[str]]:
+    for left, right, _ in vocabulary.merges():
+        yield [spell(left, TokenKind.TEXT, steps.sentencepiece), spell(right, TokenKind.TEXT, steps.sentencepiece)]

@@ -8,6 +8,8 @@ import warnings
 import zlib
 from codecs import BOM_UTF8
 from functools import partial
+from itertools import starmap, zip_longest
+from operator import ne
 
 from leantok._native.files import atomic_write
 from leantok.bpe.compiler import compile_vocabulary
@@ -86,7 +88,7 @@ def mergeable_ranks(vocabulary: Vocabulary, added: Sequence[AddedToken]) -> dict
 
 def write(path: str | os.PathLike[str], vocabulary: Vocabulary, steps: Steps, added: Sequence[AddedToken]) -> None:
     ranks = mergeable_ranks(vocabulary, added)
-    if steps.sentencepiece or compile_ranks(ranks).merges() != vocabulary.merges():
+    if steps.sentencepiece or any(starmap(ne, zip_longest(compile_ranks(ranks).merges(), vocabulary.merges()))):
         raise ValueError(
             f"{os.fspath(path)}: tiktoken merges bytes in the order of their IDs, and this tokenizer does not; "
             "save it as .json or .leantok"
