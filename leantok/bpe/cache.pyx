@@ -24,6 +24,7 @@ cdef enum:
     LARGE = 1 << 17
     HUGE_PAGE = 1 << 21
     CACHE_LINE = 64
+    STRIDE = 32  # chunks
     MAX_KEY = 15
     COUNT_SHIFT = 60
 
@@ -70,8 +71,16 @@ cdef class ChunkCache:
         """Append the IDs of the `count` chunks of `text[:size]` that follow `start`. None is empty."""
         if self.missed > self.capacity == SMALL:
             start_table(self, LARGE, HUGE_PAGE)
-        make_keys(self, text, size, start, ends, count)
-        cdef Py_ssize_t misses = copy_hits(self, count)
+        cdef Py_ssize_t first = 0
+        cdef Miss* miss = self.misses
+        miss.found_before = 0
+        while first < count + STRIDE:  # entries are asked for a stride ahead of their use
+            if first < count:
+                make_keys(self, text, size, start, ends, first, min(first + STRIDE, count))
+            if first:
+                miss = copy_hits(self, first - STRIDE, min(first, count), miss)
+            first += STRIDE
+        cdef Py_ssize_t misses = miss - self.misses
         reserve(out, (ends[count - 1] - start) * self.itemsize + ID_BYTES)
         if misses:
             self.missed += misses
@@ -92,41 +101,44 @@ cdef int start_table(ChunkCache cache, size_t capacity, size_t alignment) except
 
 
 cdef inline void make_keys(ChunkCache cache, const uint8_t* text, Py_ssize_t size, Py_ssize_t start,
-                           const Py_ssize_t* ends, Py_ssize_t count) noexcept nogil:
+                           const Py_ssize_t* ends, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
     cdef uint8_t tail[32]  # the end of the text, where 16 bytes may be read
     cdef Py_ssize_t i, tail_start = max(size - 16, 0)
     cdef Entry* entries = cache.entries
+    cdef Entry* place
     cdef const uint8_t* chunk
     cdef const Shape* shape
     cdef uint64_t low, high, mask = cache.capacity - 1
-    memset(tail, 0, sizeof(tail))
-    memcpy(tail, text + tail_start, size - tail_start)
-    for i in range(count):
+    if first:
+        start = ends[first - 1]
+    if ends[stop - 1] > tail_start:
+        memset(tail, 0, sizeof(tail))
+        memcpy(tail, text + tail_start, size - tail_start)
+    for i in range(first, stop):
         chunk = text + start if start < tail_start else tail + (start - tail_start)
         shape = SHAPES + min(ends[i] - start, <Py_ssize_t>MAX_KEY + 1)
         low, high = load64(chunk) & shape.mask.low, load64(chunk + 8) & shape.mask.high | shape.tag
-        cache.keys[i].low, cache.keys[i].high = low, high
-        cache.places[i] = entries + (
-            (low * 0x9E3779B97F4A7C15ULL ^ high) * 0xD6E8FEB86659FD93ULL >> 47 & mask
-        )
-        prefetch(cache.places[i])
+        place = entries + ((low * 0x9E3779B97F4A7C15ULL ^ high) * 0xD6E8FEB86659FD93ULL >> 47 & mask)
         start = ends[i]
+        prefetch(place)
+        cache.keys[i].low, cache.keys[i].high, cache.places[i] = low, high, place
 
 
-cdef inline Py_ssize_t copy_hits(ChunkCache cache, Py_ssize_t count) noexcept nogil:
-    """Fill `found` and `misses`, which gets one more item to mark the end, and return the number of misses."""
-    cdef size_t i, found = 0, misses = 0, itemsize = cache.itemsize
+cdef inline Miss* copy_hits(ChunkCache cache, size_t first, size_t stop, Miss* miss) noexcept nogil:
+    """Go on filling `found` and `misses`. `miss` is the item that marks their ends; the new one is returned."""
+    cdef size_t i, found = miss.found_before, itemsize = cache.itemsize
     cdef const Entry* entry
-    cdef uint64_t missed
-    for i in range(<size_t>count):
+    cdef uint64_t high, missed
+    for i in range(first, stop):
         entry = cache.places[i]
-        missed = (entry.key.low ^ cache.keys[i].low | (entry.key.high ^ cache.keys[i].high) << 64 - COUNT_SHIFT) != 0
+        high = entry.key.high
+        missed = (entry.key.low ^ cache.keys[i].low | (high ^ cache.keys[i].high) << 64 - COUNT_SHIFT) != 0
         memcpy(cache.found + found, entry.ids, ID_BYTES)
-        cache.misses[misses].chunk, cache.misses[misses].found_before = i, found
-        found += (entry.key.high >> COUNT_SHIFT) * itemsize & (missed - 1)
-        misses += missed
-    cache.misses[misses].found_before = found
-    return misses
+        miss.chunk, miss.found_before = i, found
+        found += (high >> COUNT_SHIFT) * itemsize & (missed - 1)
+        miss += missed
+    miss.found_before = found
+    return miss
 
 
 cdef inline bint may_be_whole(const Model* model, const Piece* piece) noexcept nogil:
