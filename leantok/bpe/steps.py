@@ -18,7 +18,9 @@ MAX_ADDED_TOKEN = 1024  # characters
 # A token that is found by its spelling before the text is split. A special one is found only where the caller allows
 # it. The other flags are those of `tokenizers.AddedToken`.
 AddedToken = namedtuple(
-    "AddedToken", "content id special normalized lstrip rstrip single_word", defaults=(-1, True, False, False, False, False)
+    "AddedToken",
+    "content id special normalized lstrip rstrip single_word",
+    defaults=(-1, True, False, False, False, False),
 )
 
 # `action` is a name in NORMALIZERS or SPLITTERS; only "split" has an `expression` and a `behavior`.
