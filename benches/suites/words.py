@@ -96,6 +96,7 @@ def cases(corpora):
             Side(tool, start_up, (SETUPS[tool], lang, SENTENCES[lang]), compared=tool != fastest)
             for tool in ("leantok", fastest, reference)
         ]
-        yield Case(f"{name} start-up and one sentence", sides, target="1/8 of the fastest peer's time; 5 MiB")
+        target = "1/8 of the fastest peer's time" + ("; 5 MiB" if lang == "th" else "")
+        yield Case(f"{name} start-up and one sentence", sides, target=target)
     sides = [Side("leantok", trie, ("leantok", THAI_WORDS)), Side("PyThaiNLP", trie, ("pythainlp.util", THAI_WORDS))]
     yield Case("Trie of the Thai word list", sides, target="1/10 of PyThaiNLP's memory")

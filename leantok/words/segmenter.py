@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from leantok.words.entries import checked_entries
-from leantok.words.tokens import Cutter, blocks_of
+from leantok.words.tokens import Cutter, blocks_of, join_blocks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,10 +101,7 @@ class Segmenter:
             raise TypeError("texts must be an iterable of texts, not one str; use segment() for that")
         threads = thread_count(threads)
         blocks = list(blocks_of(texts, BLOCK_SIZE))
-        results: list[list[str]] = []
-        for tokens in ordered_map(self._cutter.segment_all, blocks, min(threads, len(blocks) or 1)):
-            results += tokens
-        return results
+        return join_blocks(ordered_map(self._cutter.segment_all, blocks, min(threads, len(blocks) or 1)))
 
     def analyze(self, text: str) -> list[Word]:
         """Each token with its offsets and, from a MeCab dictionary, its features."""

@@ -6,14 +6,39 @@ from cpython.list cimport PyList_New
 from leantok._native.buffer cimport Buffer, append, release, reserve
 from leantok._native.text cimport Text, view
 from leantok.words.engine cimport (
-    STRIDE, Engine, Workspace, close_workspace, keep_tokens, open_workspace, token_count, token_ends,
+    SCRATCH_BUFFERS, STRIDE, Engine, Workspace, close_workspace, keep_tokens, open_workspace, token_count, token_ends,
 )
 from leantok.words.token_cache cimport CACHE_SIZE, Cached, fill_with_tokens, token_at
 
+cdef extern from "Python.h":
+    bint PyObject_GC_IsTracked(object container)
+    void PyObject_GC_Track(void* container)
+    void PyObject_GC_UnTrack(void* container)
+
 cdef enum:
     SHORT_TEXT = 512    # characters; cutting fewer takes less time than handing the GIL over and getting it back
+    MAX_SPARE = 65536   # bytes
 
 cdef Cached cache[CACHE_SIZE]   # shared by all segmenters, so that its cap holds however many there are
+cdef Workspace spare            # the last short text's, which saves the next its allocations. The GIL guards both.
+
+
+cdef inline void borrow_workspace(Workspace* work) noexcept:
+    work[0] = spare
+    keep_tokens(work, 0)
+    open_workspace(&spare)
+
+
+cdef inline void return_workspace(Workspace* work) noexcept:
+    global spare
+    cdef int i
+    cdef size_t size = work.ends.capacity
+    for i in range(SCRATCH_BUFFERS):
+        size += work.scratch[i].capacity
+    if size <= MAX_SPARE and spare.ends.data == NULL and work.ends.data != NULL:
+        spare = work[0]
+    else:
+        close_workspace(work)
 
 
 cdef class Cutter:
@@ -36,7 +61,7 @@ cdef class Cutter:
         cdef list tokens = None
         cdef Py_ssize_t end, start = 0
         cdef Workspace work
-        open_workspace(&work)
+        borrow_workspace(&work)
         try:
             while start < text.length:
                 end = self.cut_stride(text, start, &work)
@@ -47,18 +72,22 @@ cdef class Cutter:
                     tokens += more
                 start = end
         finally:
-            close_workspace(&work)
+            return_workspace(&work)
         return [] if tokens is None else tokens
 
     def segment_all(self, tuple strings not None, /):
-        """The tokens of each of `strings`. All are cut in one spell without the GIL."""
+        """The tokens of each of `strings`. All are cut in one spell without the GIL.
+
+        The lists are hidden from the cycle collector, which would go through every token again and again while a
+        batch grows, with the GIL held. `join_blocks` shows them to it.
+        """
         cdef Buffer views = Buffer(NULL, 0, 0)
         cdef Text text
         cdef Workspace work
         cdef list results = []
         cdef const Py_ssize_t* ends
         cdef Py_ssize_t count
-        open_workspace(&work)
+        borrow_workspace(&work)
         try:
             for string in strings:
                 text = view(string)
@@ -73,11 +102,13 @@ cdef class Cutter:
                 text, count = view(string), 0
                 while text.length and (not count or ends[count - 1] < text.length):
                     count += 1
-                results.append(self.tokens_of(string, text, 0, ends, count))
+                tokens = self.tokens_of(string, text, 0, ends, count)
+                PyObject_GC_UnTrack(<void*>tokens)
+                results.append(tokens)
                 ends += count
         finally:
             release(&views)
-            close_workspace(&work)
+            return_workspace(&work)
         return results
 
     def spans(self, string, /):
@@ -86,7 +117,7 @@ cdef class Cutter:
         cdef list spans = []
         cdef Py_ssize_t i, start, end, done = 0
         cdef Workspace work
-        open_workspace(&work)
+        borrow_workspace(&work)
         try:
             while done < text.length:
                 self.cut_stride(text, done, &work)
@@ -96,7 +127,7 @@ cdef class Cutter:
                     if self.keep_whitespace or self.engine.trim(text, &start, &end):
                         spans.append((start, end))
         finally:
-            close_workspace(&work)
+            return_workspace(&work)
         return spans
 
     def boundaries(self, string, /):
@@ -109,7 +140,7 @@ cdef class Cutter:
 
             self.array_type = array
         ends = self.array_type("q" if sizeof(Py_ssize_t) == 8 else "l")
-        open_workspace(&work)
+        borrow_workspace(&work)
         try:
             while start < text.length:
                 end = self.cut_stride(text, start, &work)
@@ -118,7 +149,7 @@ cdef class Cutter:
                 ends.frombytes(PyBytes_FromStringAndSize(work.ends.data, work.ends.size))
                 start = end
         finally:
-            close_workspace(&work)
+            return_workspace(&work)
         return ends
 
     cdef Py_ssize_t cut_stride(self, Text text, Py_ssize_t start, Workspace* work) except -1:
@@ -174,3 +205,14 @@ def blocks_of(strings, Py_ssize_t size):
             block, filled = [], 0
     if block:
         yield tuple(block)
+
+
+def join_blocks(blocks):
+    """One list of all that `Cutter.segment_all` gave for each block, as ordinary lists again."""
+    cdef list results = []
+    for block in blocks:
+        results += block
+    for tokens in results:
+        if not PyObject_GC_IsTracked(<list?>tokens):
+            PyObject_GC_Track(<void*>tokens)
+    return results

@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import os
 import pickle
@@ -33,6 +34,10 @@ def test_a_batch_equals_its_texts_one_by_one(lang, threads):
     segmenter = Segmenter(lang)
     assert segmenter.segment_batch(iter(TEXTS * 40), threads=threads) == [*map(segmenter.segment, TEXTS)] * 40
     assert segmenter.segment_batch([], threads=threads) == []
+
+
+def test_the_lists_of_a_batch_are_known_to_the_cycle_collector():
+    assert all(map(gc.is_tracked, Segmenter("th").segment_batch(TEXTS)))
 
 
 def test_the_token_cache_tells_apart_what_its_keys_pad_or_cut():
