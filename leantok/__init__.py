@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from leantok.corpus.wiki import read_wiki as read_wiki
     from leantok.words.analysis import Word as Word
     from leantok.words.dictionary import Dictionary as Dictionary
+    from leantok.words.learned import SegmenterModel as SegmenterModel
     from leantok.words.learned import train_segmenter as train_segmenter
     from leantok.words.segmenter import Segmenter as Segmenter
     from leantok.words.segmenter import segment as segment
@@ -34,6 +35,7 @@ _HOMES = {
     "ChunkCounts": "bpe.training.counts",
     "Dictionary": "words.dictionary",
     "Segmenter": "words.segmenter",
+    "SegmenterModel": "words.learned",
     "TokenFile": "corpus.token_reader",
     "Tokenizer": "bpe.tokenizer",
     "Trie": "words.trie",
