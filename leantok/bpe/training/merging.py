@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from leantok.bpe.training.extension import Extension
 
 MERGES_AT_ONCE = 64  # between two updates of the progress bar
-SLOTS_PER_MERGE = 3  # in the pair table; with fewer, real text needs a second census
 
 
 class Merges:
@@ -53,7 +52,8 @@ class Merges:
 
     def slots(self, tokens: int) -> int:
         """The size of a pair table for what is missing, from chunks with so many tokens in all."""
-        return min(SLOTS_PER_MERGE * self.missing + 8192, 2 * tokens)
+        # With under three slots for each merge, real text may need a second census, which only a small one can afford.
+        return min(2 * self.missing + min(self.missing, tokens // 256) + 8192, 2 * tokens)
 
     def room_for_chunks(self, room: int) -> int:
         """The most that symbols may take of `room`, beside the tables and the smallest pool that is worth having."""
