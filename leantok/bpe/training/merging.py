@@ -61,12 +61,9 @@ class Merges:
 
     def learn(self, symbols: Symbols, budget: Budget, cutoff: tuple[int, int] = (0, 0)) -> None:
         """Go on merging `symbols`, which are used up, down to the rank `cutoff`."""
-        room = min(
-            symbols.footprint * 9 // 8 + MIB,  # lists that grow with the text keep the number of scans constant
-            max(
-                budget.room(symbols.footprint) - working_memory(self.next_id, self.missing), symbols.footprint * 9 // 8
-            ),
-        )
+        least = symbols.footprint * 9 // 8  # lists that grow with the text keep the number of scans constant
+        allowed = budget.room(symbols.footprint) - working_memory(self.next_id, self.missing)
+        room = max(least, min(least + MIB, allowed))
         merger = Merger(symbols, self.next_id, self.missing, room, self.slots(symbols.tokens), cutoff, self.accept)
         while ids := merger.learn(MERGES_AT_ONCE if self.extension is None else 1):
             self.extend(array("I", ids))
