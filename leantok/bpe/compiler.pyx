@@ -172,6 +172,8 @@ cdef class Compiler:
             if kept[rank].product:
                 words(self.parts)[2 * symbol] = words(self.symbol_of)[kept[rank].left]
                 words(self.parts)[2 * symbol + 1] = words(self.symbol_of)[kept[rank].right]
+                if <uint32_t>NOTHING in (words(self.parts)[2 * symbol], words(self.parts)[2 * symbol + 1]):
+                    raise ValueError(f"token {kept[rank].product - 1} is not spelt as the two tokens that make it")
                 symbol += 1
         return 0
 

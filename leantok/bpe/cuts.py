@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from leantok.bpe.vocabulary import Vocabulary
 
 CONTEXT = 256  # bytes on each side of a cut that are looked at, besides the length of a token
-TRIES = 40
+TRIES = 40  # places that are looked at, further and further apart, before waiting for more text
 
 
 def cutter(steps: Steps, tokens: Sequence[AddedToken], encoder: Encoder, vocabulary: Vocabulary) -> Cut:

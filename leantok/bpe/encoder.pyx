@@ -1,25 +1,30 @@
 """The calls that Python makes on a pipeline: text in; lists, arrays or blocks of IDs out."""
 
-from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
-from leantok._native.buffer cimport Buffer, allocate, append, free, reserve
-from leantok._native.text cimport Text, char_t, is_continuation, view, write_utf8
+from leantok._native.buffer cimport Buffer, allocate, append, free
+from leantok._native.text cimport Text, is_continuation, view
 from leantok.bpe.cache cimport ChunkCache
 from leantok.bpe.model cimport has_bit
-from leantok.bpe.passage cimport CUT, DOCUMENT_START, Draft, Passage, clear
+from leantok.bpe.passage cimport CUT, DOCUMENT_START, Passage
 from leantok.bpe.pipeline cimport ALIGNED_IDS, CHUNKS, IDS, Alignment, Pipeline, Product, Worker
+from leantok.bpe.transcoding cimport transcode
 
 from array import array
 
 cdef extern from "Python.h":
+    """
+    /* The start of a NumPy array, which its ABI fixes. The buffer protocol would cost as much as encoding a line. */
+    typedef struct { PyObject_HEAD void* data; } leantok_array;
+    #define leantok_array_data(array) (((leantok_array*)(array))->data)
+    """
+    void* array_data "leantok_array_data"(object ndarray)
     unsigned int PyUnicode_MAX_CHAR_VALUE(object text)
 
 cdef enum:
     SHORT_TEXT = 1 << 11  # characters that take less time than a contended GIL takes to come back
-    SLICE = 1 << 14       # characters turned into UTF-8 at a time
 
 
 cdef struct Source:  # a str
@@ -33,19 +38,23 @@ cdef inline Source source_of(text) except *:
 
 
 cdef class Encoder(Pipeline):
-    """`idle` is the list in which the encoders of one tokenizer leave their workers, and so their caches."""
+    """`idle` starts as `[None]`. The encoders of one tokenizer chain their workers, and so their caches, from it."""
 
     cdef list idle
     cdef object empty, dtype  # NumPy's, once an array has been asked for
 
     def __cinit__(self, _vocabulary, _steps, _tokens, _itemsize, list idle not None):
+        if len(idle) != 1:
+            raise ValueError("idle is a list of one item")
         self.idle = idle
 
     cdef Worker hire(self, Product product):
         """A worker that no other call has. The GIL guards the list, so there is no lock for a fork to inherit."""
         cdef Worker worker
-        if self.idle:
-            worker = self.idle.pop()
+        if self.idle[0] is not None:
+            worker = self.idle[0]
+            self.idle[0], worker.next = worker.next, None
+            worker.cache.model = &self.vocabulary.model  # two threads may each have compiled the same merges
         else:
             worker = Worker()
             worker.cache = ChunkCache()
@@ -56,7 +65,7 @@ cdef class Encoder(Pipeline):
     cdef int dismiss(self, Worker worker) except -1:
         """Keep a worker for the next call. One whose call failed is dropped instead."""
         worker.reset()
-        self.idle.append(worker)
+        worker.next, self.idle[0] = self.idle[0], worker
         return 0
 
     cdef inline int run_source(self, Worker worker, Source source) except -1 nogil:
@@ -96,11 +105,8 @@ cdef class Encoder(Pipeline):
             self.empty = numpy.empty
         cdef Worker worker = self.encoded(text, IDS)
         cdef Py_ssize_t count = worker.out.size // self.itemsize
-        cdef Py_buffer buffer
         ids = self.empty(count, self.dtype)
-        PyObject_GetBuffer(ids, &buffer, PyBUF_WRITABLE)
-        convert(worker.out.data, self.itemsize, buffer.buf, 4, count)
-        PyBuffer_Release(&buffer)
+        convert(worker.out.data, self.itemsize, array_data(ids), 4, count)
         self.dismiss(worker)
         return ids
 
@@ -214,41 +220,3 @@ cdef void convert(const void* ids, int itemsize, void* out, int out_itemsize, Py
             (<uint32_t*>out)[i] = (<const uint16_t*>ids)[i]
     elif count:
         memcpy(out, ids, count * itemsize)
-
-
-cdef int transcode(Text text, Draft* draft, bint with_origins) except -1 nogil:
-    """Write `text` in UTF-8. As in tiktoken, a pair of surrogates is one character, and a lone one is U+FFFD."""
-    clear(draft)
-    if text.kind == 1:
-        return transcode_from(<const uint8_t*>text.data, text.length, draft, with_origins)
-    if text.kind == 2:
-        return transcode_from(<const uint16_t*>text.data, text.length, draft, with_origins)
-    return transcode_from(<const uint32_t*>text.data, text.length, draft, with_origins)
-
-
-cdef inline int transcode_from(const char_t* text, Py_ssize_t length, Draft* draft, bint with_origins) except -1 nogil:
-    cdef Py_ssize_t i = 0, first, stop
-    cdef uint32_t code_point, origin
-    cdef uint8_t* out
-    cdef int width, byte
-    while i < length:
-        stop = min(i + SLICE, length)
-        reserve(&draft.text, 4 * (stop - i))
-        out = <uint8_t*>draft.text.data + draft.text.size
-        while i < stop:
-            first, code_point = i, text[i]
-            i += 1
-            if code_point & ~0x7FFU == 0xD800:
-                if code_point < 0xDC00 and i < length and text[i] & ~0x3FFU == 0xDC00:
-                    code_point = 0x10000 + ((code_point & 0x3FF) << 10 | text[i] & 0x3FF)
-                    i += 1
-                else:
-                    code_point = 0xFFFD
-            width = write_utf8(out, code_point)
-            out += width
-            if with_origins:
-                for byte in range(width):
-                    origin = first if byte == 0 else i - 1
-                    append(&draft.origins, &origin, sizeof(origin))
-        draft.text.size = <char*>out - draft.text.data
-    return 0

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
     from leantok.bpe.vocabulary import Vocabulary
 
+MAX_RECIPE = 1 << 26  # IDs
+
 
 def check_merges(merges: Sequence[int], first_id: int) -> None:
     """`merges` has the left and the right ID of each new token, and they are numbered from `first_id`."""
@@ -51,6 +53,10 @@ def expand(merges: Sequence[int], first_id: int) -> dict[int, list[int]]:
     """For each new ID, the IDs under `first_id` that it is made of."""
     check_merges(merges, first_id)
     recipe: dict[int, list[int]] = {}
+    size = 0
     for number, (left, right) in enumerate(zip(merges[::2], merges[1::2], strict=True), first_id):
         recipe[number] = recipe.get(left, [left]) + recipe.get(right, [right])
+        size += len(recipe[number])
+        if size > MAX_RECIPE:
+            raise ValueError(f"the new tokens are made of more than {MAX_RECIPE:,} old ones in all")
     return recipe

@@ -30,7 +30,7 @@ class Overlay:
         self.itemsize = 2 if max((self.size - 1, *steps.before, *steps.after)) < 1 << 16 else 4
         self.plain: Encoder | None = None  # the encoder that allows no special token, once it has been made
         self._encoders: dict[object, Encoder] = {}
-        self._idle: list[object] = []
+        self._idle: list[object] = [None]
         self._bytes: dict[int, bytes] | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -69,7 +69,7 @@ class Overlay:
         return [token for token in self.tokens.values() if not token.special or token.content in allowed]
 
     def encoder(self, vocabulary: Vocabulary, allowed: Allowed) -> Encoder:
-        key = allowed if isinstance(allowed, str) else frozenset(allowed)
+        key = allowed if isinstance(allowed, str) else frozenset(allowed or ())
         encoder = self._encoders.get(key)
         if encoder is None:
             from leantok.bpe.encoder import Encoder

@@ -39,6 +39,7 @@ cdef struct Alignment:  # of a token
 
 
 cdef class Worker:  # one call's scratch space
+    cdef Worker next                # while it is idle
     cdef ChunkCache cache
     cdef Product product
     cdef Draft source               # the caller's str, in UTF-8

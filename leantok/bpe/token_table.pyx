@@ -1,5 +1,6 @@
 """The tokens of a vocabulary, as they are read: flat bytes and an index, with no Python object kept for any."""
 
+from cpython.number cimport PyIndex_Check
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -32,8 +33,8 @@ cdef class TokenTable:
     cpdef int add(self, bytes token, int kind, number) except -1:
         if self.sections is not None:
             raise ValueError("the table is sealed")
-        if not 0 <= number <= MAX_ID:
-            raise ValueError(f"the token {token!r} has the ID {number}; IDs go from 0 to {MAX_ID:,}")
+        if not (PyIndex_Check(number) and 0 <= number <= MAX_ID):
+            raise ValueError(f"the token {token!r} has the ID {number!r}; IDs are whole numbers from 0 to {MAX_ID:,}")
         if self.arrivals.size + len(token) > MAX_TOKEN_BYTES:
             raise ValueError(f"a vocabulary's tokens may have at most {MAX_TOKEN_BYTES:,} bytes in all")
         cdef Py_ssize_t i = number, new = i + 1 - len(self.kinds)

@@ -106,7 +106,7 @@ def test_a_file_saved_on_windows_reads_the_same(tok, tmp_path, name):
         ("t.tiktoken", b"YQ== 0\nY!g== 1\n", "line 2: expected"),
         ("t.tiktoken", b"YQ== 0\nYQ== 1\n", "twice"),
         ("t.tiktoken", b"YQ== 0\nYg== 0\n", "both have the ID 0"),
-        ("t.tiktoken", b"YQ== 99999999999\n", "IDs go from"),
+        ("t.tiktoken", b"YQ== 99999999999\n", "IDs are whole numbers"),
         ("t.leantok", b"", "empty"),
         ("t.leantok", b"YQ== 0\n", "not a leantok"),
         ("t.json", b'{"model": {"vocab"', "not valid JSON"),

@@ -47,6 +47,8 @@ def read_file(path: str | os.PathLike[str]) -> Json:
 
 
 def _parse_object(data: bytes) -> Json:
+    if not data.strip():
+        raise ValueError("the file is empty")
     try:
         document = json.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:

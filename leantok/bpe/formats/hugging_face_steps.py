@@ -46,8 +46,11 @@ def read_steps(document: Json) -> Steps:
 def write_steps(steps: Steps) -> Json:
     """The entries KEPT. Steps that came from no `tokenizer.json` are one pattern, of which only the matches count."""
     if steps.json:
-        return json.loads(steps.json)
-    splitter = Splitter(steps.splitters[0].expression)
+        kept = json.loads(steps.json)
+        if not isinstance(kept, dict) or tuple(kept) != KEPT:
+            raise ValueError("the tokenizer's file is damaged: its steps are not those of a tokenizer.json")
+        return kept
+    splitter = Splitter(steps.pattern or "")
     byte_level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False, "use_regex": False}
     leaves_gaps = splitter.scanner is None
     split = {
