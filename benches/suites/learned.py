@@ -1,4 +1,7 @@
-"""The learned engine: its speed and memory beside nlpo3, and its word F1 beside the dictionary engines."""
+"""The learned engine: its speed and memory beside nlpo3, and its word F1 beside the dictionary engines.
+
+AttaCut is scored too where it is installed.
+"""
 
 import os
 from importlib.util import find_spec
@@ -47,6 +50,19 @@ def accuracy(clock, lang, engine, test, training):
     clock.note("F1", round(100 * result.f1, 2))
 
 
+def attacut(clock, test):
+    import attacut
+
+    from leantok.words.gold import parse_gold
+    from leantok.words.score import score
+
+    with open(test, encoding="utf-8") as lines:
+        gold = parse_gold(lines, test)
+    with clock:
+        result = score(attacut.Tokenizer("attacut-sc").tokenize, gold)
+    clock.note("F1", round(100 * result.f1, 2))
+
+
 def cases(corpora):
     for path in corpora.each("th"):
         word_list = os.path.join(os.path.dirname(find_spec("pythainlp").origin), "corpus", "words_th.txt")
@@ -60,4 +76,6 @@ def cases(corpora):
                 Side("leantok, learned", accuracy, (lang, "learned", test, training), repeats=1),
                 Side(f"leantok, {established}", accuracy, (lang, established, test, []), compared=False, repeats=1),
             ]
+            if lang == "th" and find_spec("attacut"):
+                sides.append(Side("AttaCut", attacut, (test,), compared=False, repeats=1))
             yield Case(f"Word F1 on {name}", sides, target=f"F1 {target}")

@@ -17,7 +17,8 @@ cdef enum:
     STEPS = 0               # scratch buffers
     GUESS = 1
     INTERRUPT_EVERY = 256   # sentences
-    EPOCHS = 20
+    RUNS = 4                # from zero, each in another order; their mean is steadier than one long run
+    EPOCHS = 10             # in each
     MARGIN = 60             # what the gold cuts must win by, for each gap
     WORD_STEP = 4           # a word's own weight learns this much faster than the others
     CLIP = 2                # weights above the largest's 1 / CLIP are capped, to leave the many small ones more steps
@@ -75,12 +76,15 @@ cdef class Trainer:
         """Learn, once, a table of 2 ** `bits` weights, and return it as signed bytes."""
         cdef size_t size = <size_t>1 << bits, i, count = self.sentences.size // sizeof(Sentence)
         cdef Sentence* sentences = <Sentence*>self.sentences.data
-        cdef size_t other
+        cdef size_t other, epoch
         self.shift = 64 - bits
         self.weights = <int32_t*>allocate_zeroed(size, sizeof(int32_t))
         self.lags = <int64_t*>allocate_zeroed(size, sizeof(int64_t))
         with nogil:
-            for _ in range(EPOCHS):
+            for epoch in range(RUNS * EPOCHS):
+                if epoch % EPOCHS == 0:
+                    for i in range(size):
+                        self.adjust(<uint32_t>i, -self.weights[i])
                 for i in range(count):
                     self.tick += 1
                     other = i + scramble(self.tick) % (count - i)  # a shuffle, done as it goes
