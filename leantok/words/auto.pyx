@@ -56,19 +56,19 @@ cdef class ScriptEngine(Engine):
 
     cdef Py_ssize_t token_end(self, Text text, Py_ssize_t start) noexcept nogil:
         cdef int role = role_at(text, start)
-        cdef Py_ssize_t end = self.user_word_end(text, start)
+        cdef Py_ssize_t end = self.added_end(text, start)
         if end == start and role == DIGIT:
             end = number_end(text, start)
         if end > start:
             return end
         end = grapheme_end(text, start)
         while end < text.length and goes_on(role, char_at(text, end)):
-            if role >= THAI and self.user_word_end(text, end) > end:
+            if role >= THAI and self.added_end(text, end) > end:
                 break
             end = grapheme_end(text, end)
         return end
 
-    cdef inline Py_ssize_t user_word_end(self, Text text, Py_ssize_t start) noexcept nogil:
+    cdef inline Py_ssize_t added_end(self, Text text, Py_ssize_t start) noexcept nogil:
         return start if self.user_words is None else user_word_end(&self.user_words.words, text, start)
 
 
@@ -129,7 +129,8 @@ cdef class AutoEngine(Engine):
                     token += 1
                 if len(local_ends) > first:
                     self.load(run.language)
-                    result += (<Engine>self.engines[<int>run.language]).features(text[start:run.end], local_ends)[first:]
+                    engine = <Engine>self.engines[<int>run.language]
+                    result += engine.features(text[start:run.end], local_ends)[first:]
                 start = run.end
         return result
 
@@ -169,7 +170,7 @@ cdef class AutoEngine(Engine):
                 if language != NO_LANGUAGE and found != language:
                     return Run(after_space or i, language)
                 language, after_space = found, 0
-            end = max(grapheme_end(line.text, i), self.by_script.user_word_end(line.text, i))
+            end = max(grapheme_end(line.text, i), self.by_script.added_end(line.text, i))
             if role == SPACE and language != NO_LANGUAGE:
                 after_space = end
             i = end

@@ -59,7 +59,7 @@ cdef inline int role_at(Text text, Py_ssize_t i) noexcept nogil:
 
 
 cdef inline Py_ssize_t grapheme_end(Text text, Py_ssize_t start) noexcept nogil:
-    """The end of the cluster at `start`. It departs from the standard in one way: a mark joins whatever is before it."""
+    """The end of the cluster at `start`. One departure from the standard: a mark joins whatever is before it."""
     cdef int before = break_class(char_at(text, start)), after
     cdef Py_ssize_t end
     for end in range(start + 1, text.length):

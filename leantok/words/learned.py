@@ -102,7 +102,7 @@ def train_segmenter(
         if len(text) > MAX_SENTENCE:
             raise ValueError(f"the gold sentence {text[:20]!r}... has more than {MAX_SENTENCE:,} characters")
         trainer.add(text, set(accumulate(map(len, tokens))))
-    sections = {
+    sections: dict[str, bytes | memoryview] = {
         "language": lang.encode(),
         "settings": SETTINGS.pack(JOINS_SPACES if joins_spaces else 0),
         "weights": trainer.fit(min(max(len(trainer).bit_length() + 2, MIN_BITS), MAX_BITS)),
@@ -128,7 +128,9 @@ def learned_engine(
     if model.lang != lang:
         raise ValueError(f"the model was trained for {model.lang!r}, not for {lang!r}")
     (flags,) = SETTINGS.unpack(model._tables["settings"])
-    reader = _gap_reader(lang, model._dictionary if dictionary is None else dictionary, words, bool(flags & JOINS_SPACES))
+    reader = _gap_reader(
+        lang, model._dictionary if dictionary is None else dictionary, words, bool(flags & JOINS_SPACES)
+    )
     return RepairEngine(LearnedEngine(reader, model._tables.array("weights", "b")), words)
 
 

@@ -19,7 +19,7 @@ cdef class LearnedEngine(Engine):
     """`weights` is a table of signed bytes whose size is a power of two."""
 
     cdef GapReader reader
-    cdef object owner
+    cdef object owner   # of the weights
     cdef const int8_t* weights
     cdef int shift      # what leaves of a hash the index of a weight
 
@@ -33,7 +33,9 @@ cdef class LearnedEngine(Engine):
         self.needs_gil = reader.engine is not None and reader.engine.needs_gil
 
     def features(self, text, ends):
-        return Engine.features(self, text, ends) if self.reader.engine is None else self.reader.engine.features(text, ends)
+        if self.reader.engine is None:
+            return Engine.features(self, text, ends)
+        return self.reader.engine.features(text, ends)
 
     cdef Py_ssize_t cut_some(self, Text text, Workspace* work) except -1 nogil:
         cdef Py_ssize_t start = 0, end, limit

@@ -8,7 +8,7 @@ from leantok.words.learned_gaps cimport CUT, JOINED, Gap, Gaps, extend_hash
 
 
 cdef enum:
-    GAP_FEATURES = 24
+    GAP_FEATURES = 27
     WORD_FEATURES = 4
     SCORED = 6          # clusters; all longer words share one weight
     LONG_WORD = 0       # its slot
@@ -31,7 +31,7 @@ cdef struct Slots:      # of a gap, and of each word that may end there
 
 
 cdef inline uint32_t slot(uint64_t template, uint64_t key, int shift) noexcept nogil:
-    """The high bits of a product. Each template has its own multiplier, so keys that collide in one part in the next."""
+    """The high bits of a product. Each template has its own multiplier, so their collisions are unrelated."""
     return <uint32_t>((key + 1) * (0x9E3779B97F4A7C15ULL ^ template * 0xC2B2AE3D27D4EB4EULL) >> shift)
 
 
@@ -43,7 +43,8 @@ cdef inline void gap_slots(const Gap* gap, int shift, uint32_t* slots) noexcept 
     cdef uint64_t cut = gap.cut, characters = gap.characters
     cdef uint64_t before = gap.cluster, after = gap[1].cluster
     cdef uint64_t left_length = min(gap.left_length, 6) << 1, right_length = min(gap.right_length, 6) << 4
-    cdef uint64_t left = left_length | <uint64_t>gap.left_rank << 8, right = right_length | <uint64_t>gap.right_rank << 12
+    cdef uint64_t ranks = <uint64_t>gap.left_rank << 8 | <uint64_t>gap.right_rank << 12
+    cdef uint64_t far_left = (gap - gap.left_length).left, far_right = (gap + gap.right_length).right
     # Characters, their classes, and clusters.
     slots[0] = slot(0, (gap.classes & 0x0FF0) | cut, shift)
     slots[1] = slot(1, gap.classes, shift)
@@ -53,24 +54,27 @@ cdef inline void gap_slots(const Gap* gap, int shift, uint32_t* slots) noexcept 
     slots[5] = slot(5, before, shift)
     slots[6] = slot(6, after, shift)
     slots[7] = slot(7, pair(before, after), shift)
-    slots[8] = slot(8, pair((gap - 1).cluster, before), shift)
-    slots[9] = slot(9, pair(after, gap[2].cluster), shift)
     # The dictionary's words that end at the gap, start at it, or span it.
-    slots[10] = slot(10, cut | min(gap.ending_length, 6) << 1 | min(gap.starting_length, 6) << 4, shift)
-    slots[11] = slot(11, cut | min(gap.span_before, 6) << 1 | min(gap.span_after, 6) << 4, shift)
-    slots[12] = slot(12, gap.ending_word, shift)
-    slots[13] = slot(13, gap.starting_word, shift)
-    slots[14] = slot(14, <uint64_t>gap.spanning_word << 8 | gap.span_before, shift)
-    # The dictionary engine's tokens.
-    slots[15] = slot(15, cut | left | right, shift)
-    slots[16] = slot(16, cut | left_length | right_length | <uint64_t>gap.token_rank << 8, shift)
-    slots[17] = slot(17, cut | (gap.left_rank != 0) << 1 | (gap.right_rank != 0) << 2, shift)
-    slots[18] = slot(18, gap.left + cut, shift)
-    slots[19] = slot(19, gap.right + cut, shift)
-    slots[20] = slot(20, pair(gap.left, gap.right) + cut, shift)
-    slots[21] = slot(21, before + (cut | left_length), shift)
-    slots[22] = slot(22, after + (cut | right_length), shift)
-    slots[23] = slot(23, gap.left + (cut | (gap.right_rank != 0) << 1 | right_length), shift)
+    slots[8] = slot(8, cut | min(gap.ending_length, 6) << 1 | min(gap.starting_length, 6) << 4, shift)
+    slots[9] = slot(9, cut | min(gap.span_before, 6) << 1 | min(gap.span_after, 6) << 4, shift)
+    slots[10] = slot(10, gap.ending_word, shift)
+    slots[11] = slot(11, gap.starting_word, shift)
+    slots[12] = slot(12, <uint64_t>gap.spanning_word << 8 | gap.span_before, shift)
+    slots[13] = slot(13, <uint64_t>gap.ending_word << 32 | gap.starting_word, shift)
+    # The dictionary engine's tokens, two on each side.
+    slots[14] = slot(14, cut | left_length | right_length | ranks, shift)
+    slots[15] = slot(15, cut | left_length | right_length | <uint64_t>gap.token_rank << 8, shift)
+    slots[16] = slot(16, gap.left + cut, shift)
+    slots[17] = slot(17, gap.right + cut, shift)
+    slots[18] = slot(18, pair(gap.left, gap.right) + cut, shift)
+    slots[19] = slot(19, before + (cut | left_length), shift)
+    slots[20] = slot(20, after + (cut | right_length), shift)
+    slots[21] = slot(21, gap.left + (cut | (gap.right_rank != 0) << 1 | right_length), shift)
+    slots[22] = slot(22, gap.right + (cut | (gap.left_rank != 0) << 4 | left_length), shift)
+    slots[23] = slot(23, far_left + cut, shift)
+    slots[24] = slot(24, far_right + cut, shift)
+    slots[25] = slot(25, pair(far_left, gap.left) + cut, shift)
+    slots[26] = slot(26, pair(gap.right, far_right) + cut, shift)
 
 
 cdef inline void word_slots(
@@ -92,7 +96,9 @@ cdef inline int64_t total(const weight_t* weights, const uint32_t* slots, int co
     return score
 
 
-cdef inline void fetch_slots(const Gap* gap, Py_ssize_t index, const weight_t* weights, int shift, Slots* slots) noexcept nogil:
+cdef inline void fetch_slots(
+    const Gap* gap, Py_ssize_t index, const weight_t* weights, int shift, Slots* slots
+) noexcept nogil:
     """Find the slots of gap number `index`, and prefetch their weights: the table is larger than the nearest caches."""
     cdef uint64_t word = 0, inner_cuts = 0
     cdef Py_ssize_t i
@@ -109,7 +115,7 @@ cdef inline void fetch_slots(const Gap* gap, Py_ssize_t index, const weight_t* w
 
 
 cdef inline void decode(Gaps gaps, const weight_t* weights, int shift, Step* steps) noexcept nogil:
-    """Find the best segmentation that obeys the gaps' verdicts. On entry `steps[i].score` is a bonus for cutting at i."""
+    """Find the best segmentation that obeys the verdicts. On entry `steps[i].score` is a bonus for cutting at i."""
     cdef Slots[AHEAD] ring
     cdef const Slots* slots
     cdef int64_t never = -(<int64_t>1 << 60), score

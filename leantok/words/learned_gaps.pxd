@@ -10,7 +10,7 @@ cdef enum:
     LISTED = 8          # the longest dictionary word, in clusters, whose rank a gap keeps
     MAX_LENGTH = 255
     SILENCER = 0x0E4C   # the Thai mark that makes a consonant mute
-    PADDING = 2         # gaps of whitespace before the first and after the last
+    PADDING = 1         # a gap of whitespace before the first and after the last
     GAPS = 0            # scratch buffers; only this one outlives `read`
     WALKERS = 1
     GAP_INDEXES = 2
@@ -20,7 +20,7 @@ cdef enum:
     JOINED = 2
 
 
-# A place where a word may end. Gap i follows cluster i; lengths count clusters, and stop at 255.
+# A place where a word may end. Gap i follows cluster i; lengths count clusters, and stop at MAX_LENGTH.
 cdef struct Gap:
     uint64_t cluster        # hash of the cluster before it
     uint64_t left           # hash of the dictionary engine's token before it, or of the part that is before it

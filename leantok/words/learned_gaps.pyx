@@ -184,7 +184,7 @@ cdef class GapReader:
         cdef Walk walk
         while start < gaps.at + gaps.count:
             end, found, i, spans_cut, walk = start + 1, start, start.offset, False, start_walk(words)
-            while i < text.length and advance(words, &walk, char_at(text, i)):
+            while i < text.length and advance(words, &walk, char_at(text, i)) and walk.node:
                 i += 1
                 if i == end.offset:
                     if at_added_word(&walk) and at_word(words, &walk) and start.cut + end.cut + spans_cut >= 2:
@@ -220,8 +220,10 @@ cdef uint32_t class_of_thai(uint32_t character) noexcept nogil:
 
 cdef uint32_t class_of_other(uint32_t character) noexcept nogil:
     cdef int role = role_of(character)
+    if role == SPACE or not character:
+        return BLANK
     if role < LETTER:
-        return BLANK if role == SPACE or not character else FIGURE if role == DIGIT else PICTURE if role == EMOJI else SIGN
+        return FIGURE if role == DIGIT else PICTURE if role == EMOJI else SIGN
     if role == HIRAGANA or role == KATAKANA:
         return ROUND_KANA if role == HIRAGANA else SQUARE_KANA
     if <Py_UCS4>character in "〇零一二两兩三四五六七八九十百千万萬亿億":
@@ -258,20 +260,24 @@ cdef inline void note_word(Gap* start, Gap* end, uint8_t rank) noexcept nogil:
             start[i].spanning_word, start[i].span_before, start[i].span_after = word, <uint8_t>i, <uint8_t>(length - i)
 
 
+cdef inline uint64_t with_word(const Path* end, Py_ssize_t length) noexcept nogil:
+    """The path whose last word has `length`, packed so that the least is the cheapest, and of equals the longest."""
+    return <uint64_t>((end - length).cost + WORD_COST) << 32 | ~<uint32_t>length
+
+
 cdef void cut_fewest_words(Gaps* gaps, Path* paths) noexcept nogil:
     """Maximal matching, newmm's rule. Running newmm itself would walk the dictionary a second time."""
     cdef Py_ssize_t i, length
     cdef const Gap* gap
-    cdef uint64_t best, option  # cost << 32 | ~length, so that of equals the longest last word wins
+    cdef uint64_t best
     paths[0].cost = 0
     for i in range(1, gaps.count + 1):
         gap = gaps.at + i
         best = <uint64_t>(paths[i - 1].cost + UNKNOWN_COST) << 32 | 0xFFFFFFFFU
         for length in range(1, min(i, LISTED) + 1):
-            option = <uint64_t>(paths[i - length].cost + WORD_COST) << 32 | ~<uint32_t>length
-            best = min(best, option | -<uint64_t>(gap.ranks[length - 1] == 0))
+            best = min(best, with_word(paths + i, length) | -<uint64_t>(gap.ranks[length - 1] == 0))
         if gap.ending_length > LISTED:
-            best = min(best, <uint64_t>(paths[i - gap.ending_length].cost + WORD_COST) << 32 | ~<uint32_t>gap.ending_length)
+            best = min(best, with_word(paths + i, gap.ending_length))
         paths[i] = Path(<uint32_t>(best >> 32), ~<uint32_t>best)
     i = gaps.count
     while i:

@@ -1,4 +1,4 @@
-"""Learning the weights: an averaged structured perceptron with a margin. It is all integers, so every machine agrees."""
+"""Learning the weights: an averaged structured perceptron with a margin. It is all integers, so machines agree."""
 
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport llabs

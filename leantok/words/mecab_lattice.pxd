@@ -12,6 +12,7 @@ cdef enum:
     NODES = 0               # the workspace's scratch buffers
     HEADS = 1
     ARRIVALS = 2
+    LANES = 4               # arrivals are padded to a multiple of it, which makes their count easier to predict
     FIRST_HEADS = 64
     MAX_NODES = 0x7FFFFFFF
 
@@ -52,7 +53,7 @@ cdef inline int open_lattice(Lattice* lattice, Workspace* work) except -1 nogil:
     lattice.node_count = 1
     lattice.arrivals = <Arrival*>scratch(work, ARRIVALS, 64 * sizeof(Arrival))
     lattice.arrivals[0] = Arrival(arrival_key(0, 0), 0)
-    lattice.arrival_count = 1
+    pad_arrivals(lattice, 1)
     return 0
 
 
@@ -94,6 +95,13 @@ cdef inline uint32_t node_of(uint64_t key) noexcept nogil:
     return ~<uint32_t>key
 
 
+cdef inline void pad_arrivals(Lattice* lattice, size_t count) noexcept nogil:
+    cdef size_t i
+    for i in range(LANES - 1):
+        lattice.arrivals[count + i] = lattice.arrivals[0]
+    lattice.arrival_count = (count + LANES - 1) // LANES * LANES
+
+
 cdef inline int move_on(Lattice* lattice) except -1 nogil:
     """Go to the next position where nodes end, which must exist, and make those the arrivals."""
     cdef size_t count = 0, capacity = lattice.work.scratch[ARRIVALS].capacity // sizeof(Arrival)
@@ -104,15 +112,20 @@ cdef inline int move_on(Lattice* lattice) except -1 nogil:
     cdef uint32_t base_cost = lattice.nodes[node].cost
     lattice.heads[<size_t>position & lattice.head_mask] = 0
     while node:
-        if count == capacity:
+        if count + LANES > capacity:
             capacity *= 2
             lattice.arrivals = <Arrival*>scratch(lattice.work, ARRIVALS, capacity * sizeof(Arrival))
         lattice.arrivals[count].key = arrival_key(lattice.nodes[node].cost - base_cost, node)
         lattice.arrivals[count].right_id = lattice.nodes[node].right_id
         count += 1
         node = lattice.nodes[node].rival
-    lattice.position, lattice.arrival_count, lattice.base_cost = position, count, base_cost
+    lattice.position, lattice.base_cost = position, base_cost
+    pad_arrivals(lattice, count)
     return 0
+
+
+cdef inline uint64_t paid(const Arrival* arrival, const int16_t* costs) noexcept nogil:
+    return arrival.key + (<uint64_t><int64_t>costs[arrival.right_id] << 32)
 
 
 cdef inline uint64_t best_arrival(const Lattice* lattice, const int16_t* costs) noexcept nogil:
@@ -121,12 +134,15 @@ cdef inline uint64_t best_arrival(const Lattice* lattice, const int16_t* costs) 
     cdef const Arrival* arrival = lattice.arrivals
     cdef const Arrival* stop = arrival + lattice.arrival_count
     while arrival != stop:
-        best = min(best, arrival.key + (<uint64_t><int64_t>costs[arrival.right_id] << 32))
-        arrival += 1
+        best = min(best, min(paid(arrival, costs), paid(arrival + 1, costs)))
+        best = min(best, min(paid(arrival + 2, costs), paid(arrival + 3, costs)))
+        arrival += LANES
     return best
 
 
-cdef inline void add_node(Lattice* lattice, const Entry* entry, Py_ssize_t end, uint64_t key, uint32_t cost) noexcept nogil:
+cdef inline void add_node(
+    Lattice* lattice, const Entry* entry, Py_ssize_t end, uint64_t key, uint32_t cost
+) noexcept nogil:
     """Add a word that costs `cost` after the arrival `key`. There must be room."""
     cdef Node* node = &lattice.nodes[lattice.node_count]
     node.cost = lattice.base_cost + (<uint32_t>(key >> 32) ^ 0x80000000U) + cost

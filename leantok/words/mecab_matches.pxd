@@ -37,7 +37,9 @@ cdef struct Window:
     uint16_t longest[WINDOW]    # by character, the index of its longest match, or 0
 
 
-cdef inline int find_matches(Window* window, const WordTable* table, Text text, Py_ssize_t start, Workspace* work) except -1 nogil:
+cdef inline int find_matches(
+    Window* window, const WordTable* table, Text text, Py_ssize_t start, Workspace* work
+) except -1 nogil:
     """Move the window to `start`."""
     cdef uint8_t[4 * WINDOW + 1] encoded
     cdef uint16_t[4 * WINDOW + 1] ends  # by byte: how many characters end just before it, or 0 inside one

@@ -5,9 +5,7 @@ from libc.stdint cimport int32_t, uint32_t, uint64_t
 from leantok._native.buffer cimport Buffer, append, release
 from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport Text, char_at, view
-from leantok.words.engine cimport (
-    Engine, Workspace, close_workspace, emit, open_workspace, token_count, token_ends
-)
+from leantok.words.engine cimport Engine, Workspace, close_workspace, emit, open_workspace, token_ends
 from leantok.words.lexicon cimport Lexicon, Walk, advance, at_word, start_walk
 from leantok.words.mecab_dictionary cimport (
     Entries, Entry, MecabDictionary, always_guesses, groups, look_up, main_class, max_guess, share_class,

@@ -47,7 +47,9 @@ cdef inline bint separates_digits(Text text, Py_ssize_t i) noexcept nogil:
     cdef uint32_t character = peek(text, i)
     if character == WIDE_COMMA:  # between narrow digits it ends a clause
         return peek(text, i + 1) - WIDE_ZERO < 10U and is_digit_at(text, i + 1)
-    return (is_one_of(character, ".,:") or character == WIDE_STOP or character == WIDE_COLON) and is_digit_at(text, i + 1)
+    if is_one_of(character, ".,:") or character == WIDE_STOP or character == WIDE_COLON:
+        return is_digit_at(text, i + 1)
+    return False
 
 
 cdef inline Py_ssize_t number_end(Text text, Py_ssize_t start) noexcept nogil:
@@ -152,7 +154,8 @@ cdef inline Py_ssize_t path_end(Text text, Py_ssize_t start) noexcept nogil:
         elif is_one_of(character, ")]") and depth:
             depth -= 1
         elif not (
-            is_ascii_alphanumeric(character) or role_of(character) == LATIN or is_one_of(character, "/#%&=_~+-@$*.,:;!?'")
+            is_ascii_alphanumeric(character) or role_of(character) == LATIN
+            or is_one_of(character, "/#%&=_~+-@$*.,:;!?'")
         ):
             break
         if not depth and not is_one_of(character, ".,:;!?'*"):

@@ -17,7 +17,13 @@ def gold_file(tmp_path, monkeypatch):
 def test_a_trained_model_is_scored(capsys):
     assert main(["train-segmenter", "gold.txt", "--lang", "lo", "-o", "model"]) == 0
     assert main(["score", "gold.txt", "--model", "model", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out) == {"precision": 100, "recall": 100, "f1": 100, "words": 60, "errors": []}
+    assert json.loads(capsys.readouterr().out) == {
+        "precision": 100,
+        "recall": 100,
+        "f1": 100,
+        "words": 60,
+        "errors": [],
+    }
 
 
 def test_gold_as_people_save_it_gives_the_same_model(tmp_path):

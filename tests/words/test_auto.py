@@ -44,7 +44,10 @@ def test_the_middle_dot_of_chinese_names_is_no_kana():
 
 
 def test_other_scripts_are_cut_into_runs():
-    assert "|".join(segment("Café au  lait, Привет 3.14 हिन्दी👍🏾\r\n")) == "Café| |au|  |lait|,| |Привет| |3.14| |हिन्दी|👍🏾|\r\n"
+    assert (
+        "|".join(segment("Café au  lait, Привет 3.14 हिन्दी👍🏾\r\n"))
+        == "Café| |au|  |lait|,| |Привет| |3.14| |हिन्दी|👍🏾|\r\n"
+    )
 
 
 def test_user_words_count_in_every_run():
@@ -59,7 +62,10 @@ def test_no_run_ends_inside_a_user_word():
 @pytest.mark.parametrize("repair", [False, True])
 def test_only_the_words_of_a_mecab_run_have_features(repair):
     words = Segmenter(repair=repair).analyze("ภาษา 猫が\n北京")
-    assert [(word.surface, word.features[:1]) for word in words if word.features] == [("猫", ("名詞",)), ("が", ("助詞",))]
+    assert [(word.surface, word.features[:1]) for word in words if word.features] == [
+        ("猫", ("名詞",)),
+        ("が", ("助詞",)),
+    ]
 
 
 def test_a_missing_extra_warns_once_and_cuts_by_script(monkeypatch):
@@ -69,7 +75,11 @@ def test_a_missing_extra_warns_once_and_cuts_by_script(monkeypatch):
         warnings.simplefilter("always")
         assert segmenter.segment(CHINESE) == segment(CHINESE, "zh")
         assert not caught
-        assert segmenter.segment("東京でコーヒーを") == segmenter.segment("東京でコーヒーを") == ["東京", "で", "コーヒー", "を"]
+        assert (
+            segmenter.segment("東京でコーヒーを")
+            == segmenter.segment("東京でコーヒーを")
+            == ["東京", "で", "コーヒー", "を"]
+        )
     assert len(caught) == 1
     assert "pip install 'leantok[ja]'" in str(caught[0].message)
 

@@ -11,7 +11,11 @@ def cut(text, cuts):
 
 
 def words(tokens):
-    return {(end - len(token), end) for token, end in zip(tokens, accumulate(map(len, tokens)), strict=True) if token.strip()}
+    return {
+        (end - len(token), end)
+        for token, end in zip(tokens, accumulate(map(len, tokens)), strict=True)
+        if token.strip()
+    }
 
 
 @given(st.text("ab ", min_size=1, max_size=12), st.sets(st.integers(1, 11)), st.sets(st.integers(1, 11)))
