@@ -51,6 +51,12 @@ class BuildKernelsAndTables(build_ext):
     def run(self) -> None:
         run_steps(GENERATED, headers=True)
         self.parallel = self.parallel or os.cpu_count()
+        translated = cythonize(
+            self.extensions, compiler_directives=DIRECTIVES, build_dir=str(GENERATED), nthreads=self.parallel
+        )
+        sources = {extension.name: extension.sources for extension in translated}
+        for extension in self.extensions:
+            extension.sources = sources[extension.name]
         super().run()
         library = Path() if self.inplace else Path(self.build_lib)
         run_steps(library / "leantok" / "data" / "built", headers=False, library=library)
@@ -72,12 +78,9 @@ def kernel(source: Path) -> Extension:
     )
 
 
-sys.path.insert(0, "")  # for `tables`: a build front end leaves the project off the path
-setup(
-    ext_modules=cythonize(
-        [kernel(source) for source in sorted(Path("leantok").rglob("*.pyx"))],
-        compiler_directives=DIRECTIVES,
-        build_dir=str(GENERATED),
-    ),
-    cmdclass={"build_ext": BuildKernelsAndTables},
-)
+if __name__ == "__main__":  # Cython's worker processes import this file again
+    sys.path.insert(0, "")  # for `tables`: a build front end leaves the project off the path
+    setup(
+        ext_modules=[kernel(source) for source in sorted(Path("leantok").rglob("*.pyx"))],
+        cmdclass={"build_ext": BuildKernelsAndTables},
+    )
