@@ -47,7 +47,7 @@ def accuracy(clock, lang, engine, test, training):
     with clock:
         model = leantok.train_segmenter(examples, lang) if examples else None
         result = score(leantok.Segmenter(lang, engine=engine, model=model).segment, gold)
-    clock.note("F1", round(100 * result.f1, 2))
+    clock.note("F1", f"{100 * result.f1:.2f}")
 
 
 def attacut(clock, test):
@@ -60,7 +60,7 @@ def attacut(clock, test):
         gold = parse_gold(lines, test)
     with clock:
         result = score(attacut.Tokenizer("attacut-sc").tokenize, gold)
-    clock.note("F1", round(100 * result.f1, 2))
+    clock.note("F1", f"{100 * result.f1:.2f}")
 
 
 def cases(corpora):

@@ -4,11 +4,11 @@
 from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 
 from leantok._native.bits cimport prefetch
-from leantok.words.learned_gaps cimport CUT, JOINED, Gap, Gaps, extend_hash
+from leantok.words.learned_gaps cimport CUT, FREE, JOINED, Gap, Gaps, extend_hash
 
 
 cdef enum:
-    GAP_FEATURES = 27
+    GAP_FEATURES = 28
     WORD_FEATURES = 4
     SCORED = 6          # clusters; all longer words share one weight
     LONG_WORD = 0       # its slot
@@ -37,6 +37,12 @@ cdef inline uint32_t slot(uint64_t template, uint64_t key, int shift) noexcept n
 
 cdef inline uint64_t pair(uint64_t first, uint64_t second) noexcept nogil:
     return first * 0xA0761D6478BD642FULL + second
+
+
+cdef inline uint64_t repeats(uint64_t characters) noexcept nogil:
+    """A bit for each two neighbours of four characters that are the same."""
+    cdef uint64_t changes = characters ^ characters >> 16
+    return (changes & 0xFFFF == 0) | (changes >> 16 & 0xFFFF == 0) << 1 | (changes >> 32 & 0xFFFF == 0) << 2
 
 
 cdef inline void gap_slots(const Gap* gap, int shift, uint32_t* slots) noexcept nogil:
@@ -75,6 +81,8 @@ cdef inline void gap_slots(const Gap* gap, int shift, uint32_t* slots) noexcept 
     slots[24] = slot(24, far_right + cut, shift)
     slots[25] = slot(25, pair(far_left, gap.left) + cut, shift)
     slots[26] = slot(26, pair(gap.right, far_right) + cut, shift)
+    # Letters that repeat, as in informal text.
+    slots[27] = slot(27, repeats(characters) << 12 | (gap.classes & 0x0FF0) | cut, shift)
 
 
 cdef inline void word_slots(
@@ -102,16 +110,17 @@ cdef inline void fetch_slots(
     """Find the slots of gap number `index`, and prefetch their weights: the table is larger than the nearest caches."""
     cdef uint64_t word = 0, inner_cuts = 0
     cdef Py_ssize_t i
-    gap_slots(gap, shift, slots.gap)
-    for i in range(GAP_FEATURES):
-        prefetch(weights + slots.gap[i])
+    cdef int feature
+    if gap.verdict == FREE:
+        gap_slots(gap, shift, slots.gap)
+        for feature in range(GAP_FEATURES):
+            prefetch(weights + slots.gap[feature])
     for i in range(min(index, SCORED)):
         word = extend_hash(word, gap[-i].cluster)
         word_slots(gap, i + 1, word, inner_cuts, shift, slots.words + i * WORD_FEATURES)
         inner_cuts += gap[-i - 1].cut
-        prefetch(weights + slots.words[i * WORD_FEATURES])
-        prefetch(weights + slots.words[i * WORD_FEATURES + 2])
-        prefetch(weights + slots.words[i * WORD_FEATURES + 3])
+        for feature in range(WORD_FEATURES):
+            prefetch(weights + slots.words[i * WORD_FEATURES + feature])
 
 
 cdef inline void decode(Gaps gaps, const weight_t* weights, int shift, Step* steps) noexcept nogil:
@@ -135,8 +144,9 @@ cdef inline void decode(Gaps gaps, const weight_t* weights, int shift, Step* ste
             steps[i].score = never
             continue
         best = Step(far.score + weights[LONG_WORD], far.start)
-        for length in range(1, min(i - floor, SCORED) + 1):
+        for length in range(1, min(i, SCORED) + 1):  # past the floor too, since a steady count is predicted
             score = steps[i - length].score + total(weights, slots.words + (length - 1) * WORD_FEATURES, WORD_FEATURES)
+            score = score if i - length >= floor else never
             best.start = i - length if score > best.score else best.start
             best.score = max(score, best.score)
         if gap.verdict == CUT:
