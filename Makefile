@@ -22,7 +22,7 @@ test: $(VENV)/.leantok $(VENV)/.tools  ## ARGS go to pytest
 lint: $(VENV)/.leantok $(VENV)/.tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $(filter %.pyx %.pxd %.pxi,$(NATIVE))
+	@echo cython-lint; PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter %.pyx %.pxd %.pxi,$(NATIVE))
 	$(BIN)/mypy
 
 build: $(VENV)/.tools  ## after an edit, compiles only what changed

@@ -6,7 +6,7 @@ import pkgutil
 import sys
 from pathlib import Path
 
-from benches import report, suites
+from benches import headline, report, suites
 from benches.harness import ROOT, Corpora, measure
 
 
@@ -45,6 +45,8 @@ def main() -> int:
             report.record(name, tables)
             if hasattr(suite, "plot"):
                 suite.plot(results, report.PAGE.parent / "plots")
+    if args.record:
+        headline.draw()
     if differing:
         print("The outputs differ in:", "; ".join(differing), file=sys.stderr)
     return bool(differing)
