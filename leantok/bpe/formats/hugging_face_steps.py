@@ -59,7 +59,7 @@ def write_steps(steps: Steps) -> Json:
         "behavior": "Removed" if leaves_gaps else "Isolated",
         "invert": leaves_gaps,
     }
-    pre_tokenizer = {"type": "Sequence", "pretokenizers": [split, byte_level]}
+    pre_tokenizer: Json = {"type": "Sequence", "pretokenizers": [split, byte_level]}
     if splitter.scanner == Splitter("gpt2").scanner:
         pre_tokenizer = {**byte_level, "use_regex": True}
     return {"normalizer": None, "pre_tokenizer": pre_tokenizer, "post_processor": None, "decoder": {**byte_level}}
@@ -137,7 +137,9 @@ def _strips_prefix(decoder: Json, sentencepiece: bool) -> bool:
 
 def _post_processing(processor: Json | None) -> tuple[int, tuple[int, ...], tuple[int, ...]]:
     """How offsets are trimmed, and the IDs before and after a single text."""
-    trim, before, after = KEEP_SPACES, [], []
+    trim = KEEP_SPACES
+    before: list[int] = []
+    after: list[int] = []
     for step in _flatten(processor, "processors"):
         if step["type"] not in ("ByteLevel", "RobertaProcessing", "BertProcessing", "TemplateProcessing"):
             raise unsupported(f"the post-processor {step['type']}")
