@@ -17,7 +17,7 @@ demo: $(VENV)/.leantok  ## CORPUS=file runs it on your own text
 	$(BIN)/python demo/demo.py $(if $(CORPUS),"$(CORPUS)")
 
 test: $(VENV)/.leantok $(VENV)/.tools  ## ARGS go to pytest
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.leantok $(VENV)/.tools
 	$(BIN)/ruff check .

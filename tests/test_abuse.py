@@ -76,6 +76,7 @@ def test_a_fork_after_threads_gives_the_same_answers(sample_lines):
     assert child.exitcode == 0
 
 
+STRICT_MALLOC = {"MALLOC_MMAP_THRESHOLD_": "16384", "MALLOC_ARENA_MAX": "1"}  # so that glibc keeps no room in reserve
 STARVED = """
 import random, resource, leantok
 text = "".join(random.Random(0).choices("กขคงจเาิ中文大学です ab", k=1_000_000))
@@ -108,7 +109,7 @@ print(refused)
 
 @pytest.mark.skipif("LD_PRELOAD" in os.environ, reason="a sanitizer reserves its address space beforehand")
 def test_a_failed_allocation_is_a_memory_error_and_the_object_still_works(python):
-    result = python("-c", STARVED, env={**os.environ, "MALLOC_MMAP_THRESHOLD_": "16384"})
+    result = python("-c", STARVED, env={**os.environ, **STRICT_MALLOC})
     assert result.returncode == 0, result.stderr[-2000:]
     assert int(result.stdout) >= 15
 

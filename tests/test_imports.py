@@ -42,3 +42,7 @@ def test_every_listed_name_resolves(name):
 def test_an_unknown_name_is_an_attribute_error():
     with pytest.raises(AttributeError, match="no attribute 'segmenter'"):
         leantok.segmenter  # noqa: B018
+
+
+def test_a_drop_in_is_imported_at_its_first_use(python):
+    assert python("-c", "import leantok; print(leantok.compat.jieba.lcut('a b'))").stdout == "['a', ' ', 'b']\n"
