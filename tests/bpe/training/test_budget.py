@@ -66,10 +66,13 @@ def test_a_limit_too_small_is_refused_before_reading_with_a_figure_that_does(sam
 def test_spilling_changes_no_merge_and_leaves_no_file(new_chunks, spills, tmp_path, min_freq):
     expected = learned(train_bpe(new_chunks, 1200, min_freq=min_freq))
     assert not spills
-    assert learned(train_bpe(new_chunks, 1200, min_freq=min_freq, memory_limit="1GB", threads=1)) == expected
+    counts = count_chunks(new_chunks, memory_limit="1GB", threads=1)
     assert len(spills) > 1  # on more threads, their number depends on the timing
+    assert learned(train_bpe(counts, 1200, min_freq=min_freq)) == expected
+    del counts
+    spills.clear()
     assert learned(train_bpe(new_chunks, 1200, min_freq=min_freq, memory_limit="1GB", threads=2)) == expected
-    assert len(spills) > 2
+    assert spills
     assert all(file.closed for file in spills)
     assert not os.listdir(tmp_path)
 
