@@ -35,16 +35,16 @@ class Score:
 
     def add(self, gold: Sequence[str], found: Sequence[str]) -> None:
         """Count one sentence. Both lists join to its text."""
-        gold_ends, found_ends = _token_counts(gold), _token_counts(found)
+        gold, found = _words(gold), _words(found)
+        self.expected += len(gold)
+        self.found += len(found)
+        gold_ends, found_ends = _word_counts(gold), _word_counts(found)
         for start, end in pairwise(sorted(gold_ends.keys() & found_ends.keys())):
-            wanted = tuple(gold[gold_ends[start] : gold_ends[end]])
-            given = tuple(found[found_ends[start] : found_ends[end]])
-            words = _word_count(wanted)
-            self.expected += words
-            self.found += _word_count(given)
-            if wanted == given:
-                self.right += words
-            elif words:
+            wanted = gold[gold_ends[start] : gold_ends[end]]
+            given = found[found_ends[start] : found_ends[end]]
+            if len(wanted) == len(given) == 1:
+                self.right += 1
+            else:
                 self.errors[wanted, given] += 1
 
 
@@ -56,10 +56,11 @@ def score(segment: Callable[[str], Sequence[str]], gold: Iterable[Sequence[str]]
     return result
 
 
-def _token_counts(tokens: Sequence[str]) -> dict[int, int]:
-    """For each cut, how many tokens are before it."""
-    return {end: count for count, end in enumerate(accumulate(map(len, tokens), initial=0))}
+def _words(tokens: Sequence[str]) -> Tokens:
+    return tuple(filter(None, map(str.strip, tokens)))
 
 
-def _word_count(tokens: Tokens) -> int:
-    return sum(not token.isspace() for token in tokens)
+def _word_counts(words: Tokens) -> dict[int, int]:
+    """For each cut, in characters that are not whitespace, how many words are before it."""
+    lengths = (sum(map(len, word.split())) for word in words)
+    return {end: count for count, end in enumerate(accumulate(lengths, initial=0))}

@@ -11,11 +11,9 @@ def cut(text, cuts):
 
 
 def words(tokens):
-    return {
-        (end - len(token), end)
-        for token, end in zip(tokens, accumulate(map(len, tokens)), strict=True)
-        if token.strip()
-    }
+    """Spans in the text without its spaces."""
+    ends = accumulate(len(token.replace(" ", "")) for token in tokens)
+    return {(start, end) for start, end in pairwise([0, *ends]) if start < end}
 
 
 @given(st.text("ab ", min_size=1, max_size=12), st.sets(st.integers(1, 11)), st.sets(st.integers(1, 11)))
@@ -33,3 +31,7 @@ def test_errors_are_the_stretches_between_shared_cuts():
     result = score(list, [["ab", " ", "c"], ["ab"]])
     assert result.errors == {(("ab",), ("a", "b")): 2}
     assert (result.precision, result.recall, result.f1) == (1 / 5, 1 / 3, 1 / 4)
+
+
+def test_a_space_at_the_edge_of_a_gold_word_is_left_out():
+    assert score(list, [["a ", "b"]]).f1 == 1
