@@ -8,6 +8,7 @@ import warnings
 
 from leantok._native.progress import progress_bar
 from leantok._native.threads import thread_count
+from leantok.bpe.steps import MAX_ID
 from leantok.bpe.training.budget import Budget
 from leantok.bpe.training.chunker import DEFAULT_PATTERN, Chunker, DefaultPattern
 from leantok.bpe.training.counts import ChunkCounts, count
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from leantok.bpe.tokenizer import Tokenizer
     from leantok.words.segmenter import Segmenter
 
-MAX_VOCAB_SIZE = 1 << 24
+MAX_VOCAB_SIZE = MAX_ID + 1
 
 
 class EmptyCorpusError(ValueError):
@@ -116,7 +117,7 @@ def _plan(vocab_size: int, specials: list[str], base: Tokenizer | None) -> tuple
         given += f" and {added} special token{'s' * (added > 1)}" if added else ""
         raise ValueError(f"vocab_size must be at least {first_id + added}, for {given}, not {vocab_size}")
     if vocab_size > MAX_VOCAB_SIZE:
-        raise ValueError(f"vocab_size must be at most {MAX_VOCAB_SIZE}, not {vocab_size}")
+        raise ValueError(f"vocab_size must be at most {MAX_VOCAB_SIZE:,}, not {vocab_size:,}")
     return first_id, operator.index(vocab_size) - first_id - added
 
 

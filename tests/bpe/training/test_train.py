@@ -214,3 +214,8 @@ def test_words_in_a_long_document_do_not_depend_on_the_batches(sample_lines, tmp
     monkeypatch.setattr("leantok.bpe.training.counts.BATCH_SIZE", 3000)
     assert count_chunks([text], words="th") == expected
     assert count_chunks(leantok.read_texts(tmp_path / "a.txt", documents="file"), words="th") == expected
+
+
+def test_a_vocabulary_that_no_tokenizer_could_hold_is_refused_before_reading():
+    with pytest.raises(ValueError, match="at most 2,000,000, not 2,000,001"):
+        train_bpe(iter(pytest.fail, None), 2_000_001)
