@@ -11,9 +11,9 @@ ROWS = {  # the label: the title of a case, and the peers of which the fastest i
     "Korean words": ("Korean words", ["mecab-ko"]),
     "Train BPE, Thai": ("Train on th, `gpt4`", ["rustbpe", "tokenizers"]),
     "Train BPE, Chinese": ("Train on zh, `gpt4`", ["rustbpe", "tokenizers"]),
-    "Encode Thai": ("Files to IDs: th, Qwen", ["gigatoken", "fastokens"]),
-    "Encode Chinese": ("Files to IDs: zh, Qwen", ["gigatoken", "fastokens"]),
-    "Encode English": ("Files to IDs: en, Qwen", ["gigatoken", "fastokens"]),
+    "Encode Thai, Qwen": ("Files to IDs: th, Qwen", ["gigatoken", "fastokens"]),
+    "Encode Chinese, Qwen": ("Files to IDs: zh, Qwen", ["gigatoken", "fastokens"]),
+    "Encode English, Qwen": ("Files to IDs: en, Qwen", ["gigatoken", "fastokens"]),
 }
 
 
