@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
 NATIVE := $(shell find leantok -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -o -name '*.h') $(wildcard tables/*.py)
 CHECKED := build/checked-tree
-SANITIZER = $(shell $(BIN)/python -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so
+SANITIZER = $$($(abspath $(BIN))/python -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so
 IN_CHECKED = LD_PRELOAD=$(SANITIZER) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc \
 	PYTHONPATH=$(abspath $(CHECKED)) $(abspath $(BIN))/python
 
