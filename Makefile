@@ -5,7 +5,9 @@ PIP := $(BIN)/python -m pip install --quiet
 NATIVE := $(shell find leantok -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -o -name '*.h') $(wildcard tables/*.py)
 CHECKED := build/checked-tree
 SANITIZER = $$($(abspath $(BIN))/python -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so
-IN_CHECKED = LD_PRELOAD=$(SANITIZER) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc \
+# Python itself leaks at exit, and recording the stack of each allocation would double the time.
+ASAN := detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0:quarantine_size_mb=16
+IN_CHECKED = LD_PRELOAD=$(SANITIZER) ASAN_OPTIONS=$(ASAN) PYTHONMALLOC=malloc \
 	PYTHONPATH=$(abspath $(CHECKED)) $(abspath $(BIN))/python
 
 # The tools are installed without byte code, which is much quicker, so Python must be free to write what it needs.

@@ -22,5 +22,5 @@ def test_damaged_input_raises_only_documented_errors(name):
     function, seeds = TARGETS[name]
     rng, valid = random.Random(0), seeds()
     assert valid
-    for data in [*valid, *(damage(rng.choice(valid), rng) for _ in range(100))]:
+    for data in [*valid, *(damage(rng.choice(valid), rng) for _ in range(200))]:
         function(data)

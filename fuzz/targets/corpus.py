@@ -1,10 +1,10 @@
 """The readers of text, JSONL, wiki dumps and token files."""
 
 import gzip
-import tempfile
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
+from fuzz.targets import KEPT, one_of, saved
 from leantok.corpus.lines import check_utf8, decode_documents, document_ends
 from leantok.corpus.readers import DOCUMENTS, read_texts
 from leantok.corpus.token_reader import TokenFile, file_names
@@ -15,17 +15,7 @@ TEXT = "ภาษาไทย 中文\r\n\n  second 🙂\n".encode()
 RECORDS = '{"text": "ไทย\\ud83d", "id": [1]}\n\n{"text": ""}'.encode()
 WIKITEXT = b"== A ==\n'''b''' [[c|d]] {{e|f}}<ref>g</ref> &amp; <nowiki>h</nowiki>\n{|\n|i\n|}\n-{zh-cn:j}- [//k l]"
 DUMP = b"<mediawiki><page><title>A</title><ns>0</ns><id>1</id><revision><text>a</text></revision></page></mediawiki>"
-KEPT_TOKENS = Path(__file__).parents[2] / "tests" / "formats" / "tokens-v1.bin"
 BETWEEN_FILES = b"\n--\n"
-
-
-@contextmanager
-def saved(files):
-    """The path of the first of `files`, in a folder that holds them all."""
-    with tempfile.TemporaryDirectory() as folder:
-        for name, data in files.items():
-            Path(folder, name).write_bytes(data)
-        yield Path(folder, next(iter(files)))
 
 
 def lines(data):
@@ -69,14 +59,17 @@ def token_file(data):
         assert all(tokens.document(index).max(initial=0) < 256 for index in range(len(tokens.offsets) - 1))
 
 
+def kept_token_file():
+    return [BETWEEN_FILES.join(Path(name).read_bytes() for name in file_names(KEPT / "tokens-v1.bin"))]
+
+
 TARGETS = {
-    "utf8-lines": (lines, lambda: [TEXT, TEXT * 9]),
-    "plain-text": (plain_text, lambda: [TEXT, TEXT + b"a", TEXT + b"ab"]),
-    "jsonl": (jsonl, lambda: [RECORDS, gzip.compress(RECORDS)]),
-    "wikitext": (wikitext, lambda: [WIKITEXT]),
-    "wiki-dump": (dump, lambda: [DUMP]),
-    "token-file": (
-        token_file,
-        lambda: [BETWEEN_FILES.join(Path(name).read_bytes() for name in file_names(KEPT_TOKENS))],
+    "corpora": one_of(
+        (lines, lambda: [TEXT, TEXT * 9]),
+        (plain_text, lambda: [TEXT, TEXT + b"a", TEXT + b"ab"]),
+        (jsonl, lambda: [RECORDS, gzip.compress(RECORDS)]),
+        (wikitext, lambda: [WIKITEXT]),
+        (dump, lambda: [DUMP]),
     ),
+    "token-file": (token_file, kept_token_file),
 }

@@ -7,6 +7,7 @@ from array import array
 from contextlib import suppress
 from pathlib import Path
 
+from fuzz.targets import saved
 from leantok import Tokenizer
 from leantok._native.batch import long_document
 from leantok.bpe.nfc import to_nfc
@@ -18,6 +19,7 @@ DOCUMENTS = [
     document(MERGES, pre_tokenizer=byte_level(), normalizer={"type": "NFC"}, added_tokens=[added_token("<s>")]),
     sentencepiece_document(normalizer={"type": "Replace", "pattern": {"String": " "}, "content": "▁"}),
 ]
+RANKS = [document([(b"a", b"b"), (b"\xe0", b"\xb8")])]
 
 
 @functools.cache
@@ -26,9 +28,7 @@ def tokenizers():
 
 
 def load(data):
-    with tempfile.TemporaryDirectory() as folder, suppress(ValueError):
-        path = Path(folder, "tokenizer")
-        path.write_bytes(data)
+    with saved({"tokenizer": data}) as path, suppress(ValueError):
         tokenizer = Tokenizer.load(path, pattern=None if data.startswith((b"{", b"LEANTOK")) else "gpt4")
         ids = tokenizer.encode(TEXT, allowed_special="all")
         aligned, spans = tokenizer.encode_with_offsets(TEXT, allowed_special="all")
@@ -38,7 +38,7 @@ def load(data):
         tokenizer.to_json()
 
 
-def saved(suffix, sources):
+def files(suffix, sources):
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{i}{suffix}") for i in range(len(sources))]
         for source, path in zip(sources, paths, strict=True):
@@ -60,8 +60,10 @@ def encode(data):
 
 
 TARGETS = {
-    "tokenizer-leantok": (load, lambda: saved(".leantok", DOCUMENTS)),
-    "tokenizer-json": (load, lambda: [json.dumps(source).encode() for source in DOCUMENTS]),
-    "tokenizer-tiktoken": (load, lambda: saved(".tiktoken", [document([(b"a", b"b"), (b"\xe0", b"\xb8")])])),
+    "compiled-tokenizer": (load, lambda: files(".leantok", DOCUMENTS)),
+    "vocabularies": (
+        load,
+        lambda: [*(json.dumps(source).encode() for source in DOCUMENTS), *files(".tiktoken", RANKS)],
+    ),
     "encoder": (encode, lambda: [TEXT.encode()]),
 }

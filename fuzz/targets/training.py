@@ -1,20 +1,15 @@
 """Saved counts are refused or usable, and no table size or decoder changes the merges."""
 
-import tempfile
-from pathlib import Path
-
+from fuzz.targets import KEPT, one_of, saved
 from leantok import ChunkCounts
 from leantok.bpe.training.chunk_table import ChunkTable
 from leantok.bpe.training.merger import Merger
 from leantok.bpe.training.records import check_order, merge_runs, unpack
 from leantok.bpe.training.symbols import Symbols
 
-KEPT = Path(__file__).parents[2] / "tests" / "formats" / "chunk-counts-1.counts"
-
 
 def load_counts(data):
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "counts")).write_bytes(data)
+    with saved({"counts": data}) as path:
         try:
             counts = ChunkCounts.load(path)
         except ValueError:
@@ -48,7 +43,9 @@ def merge(data):
 
 
 TARGETS = {
-    "chunk-counts": (load_counts, lambda: [KEPT.read_bytes()]),
-    "chunk-records": (read_records, lambda: [b"\x05\x02ab\x80\x01\x03abc\x01\x01z"]),
-    "merging": (merge, lambda: ["aaaa aaa\nabab\xff\nน้ำตาลน้ำปลา\n".encode() * 20 + b"a" * 700]),
+    "chunk-counts": one_of(
+        (load_counts, lambda: [(KEPT / "chunk-counts-1.counts").read_bytes()]),
+        (read_records, lambda: [b"\x05\x02ab\x80\x01\x03abc\x01\x01z"]),
+        (merge, lambda: ["aaaa aaa\nabab\xff\nน้ำตาลน้ำปลา\n".encode() * 20 + b"a" * 700]),
+    ),
 }
