@@ -26,6 +26,7 @@ from leantok.corpus.manifest import FileDigest, digest_file, manifest_bytes, rea
 
 FORMAT, VERSION = "leantok-link", 1
 PLANS = ("fit", "sft")
+WEIGHTS, LOG = "model.safetensors", "log.jsonl"  # in the run's folder
 
 StrPath = str | os.PathLike[str]
 
@@ -80,7 +81,7 @@ class Link:
                 raise ValueError("it has an output outside the run")
             rest = (dict(document[key]) for key in ("settings", "facts", "versions"))
             return cls(path, sha256, document["previous"], str(document["kind"]), inputs, outputs, *rest)
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise ValueError(f"{path} is damaged: {error}") from None
 
 
@@ -139,6 +140,11 @@ class Chain:
         """Whether the final weights are recorded."""
         return bool(self.links) and self.links[-1].kind == "model"
 
+    @property
+    def has_weights(self) -> bool:
+        """Whether the folder holds final weights, recorded or not."""
+        return (self.folder / WEIGHTS).exists()
+
     def record(self, path: StrPath) -> File:
         """Hash a file for a link."""
         relative = os.path.relpath(Path(path).parent.resolve() / Path(path).name, self.folder.resolve())
@@ -153,7 +159,7 @@ class Chain:
     def checked(self, file: File, path: Path | None = None) -> Path:
         """The path of a recorded file, once its bytes have been found to be the recorded ones."""
         path = path or self.locate(file)
-        if not path.is_file():
+        if not os.path.isfile(path):  # Path.is_file raises for a name that is too long
             raise ValueError(f"{path} is missing")
         file.digest.check(path)
         return path

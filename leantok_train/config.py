@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import sys
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -149,7 +150,7 @@ def _check_fields(config: LlamaConfig | TrainConfig, may_be_zero: tuple[str, ...
                 raise ValueError(f"{name} must be true or false, not {value!r}")
             continue
         kind, types = ("whole number", int) if field.type == "int" else ("number", int | float)
-        if isinstance(value, bool) or not isinstance(value, types) or not -math.inf < value < math.inf:
+        if isinstance(value, bool) or not isinstance(value, types) or not abs(value) <= sys.float_info.max:
             raise ValueError(f"{name} must be a {kind}, not {value!r}")
         if value < 0 or (value == 0 and name not in may_be_zero):
             raise ValueError(f"{name} must be {'zero or more' if name in may_be_zero else 'positive'}, not {value}")

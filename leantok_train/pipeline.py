@@ -95,7 +95,7 @@ class _Maker:
 
     def __init__(self, chain: Chain, resources: Resources) -> None:
         ours = chain.links[0].kind in STAGES if chain.links else bool(chain.damage)
-        if not ours and (chain.checkpoints or (chain.folder / "model.safetensors").exists()):
+        if not ours and (chain.checkpoints or chain.has_weights):
             raise FileExistsError(f"{chain.folder} holds a model that `run` did not make; choose another folder")
         self.chain, self.resources, self.position = chain, resources, 0
 

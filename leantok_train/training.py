@@ -17,7 +17,7 @@ from leantok._native.files import atomic_write
 from leantok._native.progress import progress_bar
 from leantok.corpus.manifest import digest_file
 from leantok_train import environment
-from leantok_train.chain import Chain, File, Link, StrPath, copy_file, differences, log_line
+from leantok_train.chain import LOG, WEIGHTS, Chain, File, Link, StrPath, copy_file, differences, log_line
 from leantok_train.checkpoints import read_checkpoint, save_checkpoint
 from leantok_train.plot import plot_losses
 from leantok_train.trainer import Job, Record, Trainer
@@ -88,7 +88,7 @@ def _prepare(
     chain: Chain, kind: str, sources: Mapping[str, StrPath | leantok.Tokenizer], settings: dict[str, Any], resume: bool
 ) -> None:
     """Leave a chain that ends in the sources, in the plan, or in the last link that training can go on from."""
-    if not resume and (chain.checkpoints or chain.damage or (chain.folder / "model.safetensors").exists()):
+    if not resume and (chain.checkpoints or chain.damage or chain.has_weights):
         raise FileExistsError(f"{chain.folder} already holds a model; pass --resume, or choose another folder")
     if chain.damage and not chain.plan:
         raise ValueError(f"cannot resume: {chain.damage}")
@@ -158,7 +158,7 @@ def _advance(chain: Chain, kind: str, settings: dict[str, Any], workers: Workers
     log.info("training %s parameters from step %d to %d", f"{size:,}", trainer.steps_done, last)
     _write_log(chain)  # without the steps that an interruption lost
     while trainer.steps_done < last:
-        records = _steps_to_checkpoint(trainer, last, chain.folder / "log.jsonl")
+        records = _steps_to_checkpoint(trainer, last, chain.folder / LOG)
         save_checkpoint(chain, plan, trainer, records)
         losses = (f"{name} {value:.3f}" for name, value in records[-1].items() if name.endswith("loss"))
         log.info("step %d: %s", trainer.steps_done, ", ".join(losses).replace("_", " "))
@@ -184,9 +184,9 @@ def _resume(chain: Chain, trainer: Trainer) -> None:
 
 
 def _write_log(chain: Chain) -> Path:
-    with atomic_write(chain.folder / "log.jsonl") as file:
+    with atomic_write(chain.folder / LOG) as file:
         file.writelines(map(log_line, chain.log))
-    return chain.folder / "log.jsonl"
+    return chain.folder / LOG
 
 
 def _finish(chain: Chain) -> None:
@@ -194,7 +194,7 @@ def _finish(chain: Chain) -> None:
     outputs = {
         "log": _write_log(chain),
         "plot": plot_losses(chain.log, _entropy(chain), chain.folder / "loss.png"),
-        "model": copy_file(chain.locate(weights), chain.folder / "model.safetensors"),
+        "model": copy_file(chain.locate(weights), chain.folder / WEIGHTS),
     }
     chain.append("model", {"model": weights}, outputs, {})
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from leantok._native.extras import require
-from leantok_train.chain import PLANS, Chain, File, Link, StrPath, hashes, log_line
+from leantok_train.chain import LOG, PLANS, WEIGHTS, Chain, File, Link, StrPath, hashes, log_line
 from leantok_train.config import configs_from
 
 HOLDS, BROKEN, MISMATCH, ELSEWHERE = "holds", "broken", "does not match", "another environment"
@@ -32,10 +34,12 @@ class Verdict:
 
     The other statuses are "broken" (a file or link is not as recorded), "does not match" (a replay gave other bits)
     and "another environment" (it did, but on other hardware or software, which proves nothing either way).
+    `unchecked` has the paths of the source texts that a run which holds records, but which were not found.
     """
 
     status: str
     message: str
+    unchecked: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.status == HOLDS
@@ -52,8 +56,8 @@ def verify(
     """Check the hashes of the run in the folder `run`, and name the first link that is broken.
 
     `replay` also recomputes it: everything, or `(a, b)`, from the checkpoint of step `a` (or 0) to that of step `b`.
-    Text from outside the folder is checked if it is still in its place, with a warning if not. Given `sources`, a
-    folder to look in as well, it must be found.
+    Text from outside the folder is checked if it is still in its place; if not, there is a warning, and the verdict
+    lists it as `unchecked`. Given `sources`, a folder to look in as well, it must be found.
     """
     chain = Chain.open(run)
     files = _Files(chain, sources)
@@ -67,21 +71,30 @@ def verify(
             return Verdict(BROKEN, f"{link.path.name}: a field is missing or malformed ({error!r})")
     if chain.damage:
         return Verdict(BROKEN, chain.damage)
-    if not chain.finished and (chain.folder / "model.safetensors").exists():
-        return Verdict(BROKEN, f"no link records {chain.folder / 'model.safetensors'}")
+    if not chain.finished and chain.has_weights:
+        return Verdict(BROKEN, f"no link records {chain.folder / WEIGHTS}")
     for file in files.absent:
         message = f"the source {file.path} (sha256 {file.digest.sha256}) is not here, so it was not checked"
         warnings.warn(f"{message}; --sources names a folder that has it", stacklevel=2)
 
-    message = f"{len(chain.links)} links, the last with hash {chain.head}"
+    extent = "only hashes were checked; --replay also recomputes the weights"
+    if replay:
+        verdict = require("leantok_train.replay", "train").replay(chain, replay, files.found, threads, device)
+        if not verdict:
+            return verdict
+        extent = verdict.message
+    unchecked = tuple(file.path for file in files.absent)
+    return Verdict(HOLDS, "\n".join([*_summary(chain, unchecked), extent]), unchecked)
+
+
+def _summary(chain: Chain, unchecked: tuple[str, ...]) -> Iterator[str]:
+    yield f"{len(chain.links)} links, the last with hash {chain.head}"
     if chain.finished:
-        message += f"\nmodel.safetensors has sha256 {chain.links[-1].outputs['model'].digest.sha256}"
+        yield f"{WEIGHTS} has sha256 {chain.links[-1].outputs['model'].digest.sha256}"
     else:
-        message += f"\nthe run is unfinished, at step {chain.step}"
-    if not replay:
-        return Verdict(HOLDS, message)
-    verdict = require("leantok_train.replay", "train").replay(chain, replay, files.found, threads, device)
-    return Verdict(HOLDS, f"{message}\n{verdict.message}") if verdict else verdict
+        yield f"the run is unfinished, at step {chain.step}"
+    for path in unchecked:
+        yield f"not checked: {path} is not here, so nothing shows that the run was made from it"
 
 
 class _Files:
@@ -97,7 +110,7 @@ class _Files:
             if file in self.found or file in self.absent:
                 continue
             path = self.chain.locate(file)
-            if file.outside and not path.exists():
+            if file.outside and not os.path.exists(path):
                 if link.kind == "copy":  # the run has the same bytes
                     continue
                 if self.sources is None:
@@ -128,6 +141,8 @@ def _check_place(link: Link, earlier: list[Link]) -> None:
         _check_checkpoint(link, before, next(past for past in earlier if past.kind in PLANS))
     elif link.kind == "model":
         _require(before.facts["step"] == before.settings["train"]["steps"], "it comes before the last step")
+        recorded = link.outputs["model"].path, link.outputs["log"].path
+        _require(recorded == (WEIGHTS, LOG), f"it records other files in place of {WEIGHTS} and {LOG}")
         _require(link.outputs["model"].digest == before.outputs["model"].digest, "it is not the last checkpoint")
         log = b"".join(log_line(record) for past in earlier for record in past.facts.get("log", ()))
         _require(link.outputs["log"].digest.sha256 == hashlib.sha256(log).hexdigest(), "its log is another run's")

@@ -1,5 +1,6 @@
 """Check every link of a run, and name the first broken one. The exit status is 0 if all hold, 1 if one is broken or
 a replay does not match, and 3 if a replay differs in another environment, which proves nothing either way.
+Without the original text, the run is "verified in part", with status 0; --sources makes that a failure.
 """
 
 from __future__ import annotations
@@ -35,7 +36,8 @@ def run(args: argparse.Namespace) -> int:
 
 def report(verdict: Verdict) -> int:
     """Print a verdict, and return its exit status."""
-    print(f"{'verified' if verdict else verdict.status}: {verdict.message}")
+    heading = "verified in part" if verdict.unchecked else "verified" if verdict else verdict.status
+    print(f"{heading}: {verdict.message}")
     return 0 if verdict else 3 if verdict.status == ELSEWHERE else 1
 
 

@@ -35,6 +35,14 @@ def test_verify_tells_its_verdicts_apart_by_status(command, flow):
     assert status == 3 and out.startswith("another environment")
 
 
+@pytest.mark.filterwarnings("default:the source")
+def test_verify_says_what_it_left_out(command, flow):
+    assert re.fullmatch(r"(?s)verified: .*only hashes were checked.*", command("verify", flow)[1])
+    (flow.parent / "sample.txt").unlink()
+    status, out, _ = command("verify", flow)
+    assert status == 0 and re.match(r"(?s)verified in part: .*not checked: \.\./sample\.txt", out)
+
+
 def test_generate_prints_the_prompt_and_what_follows(command, fitted):
     status, out, _ = command("generate", fitted.folder, "--prompt", "ภาษา", "--max-tokens", 5, "--top-k", 9)
     assert status == 0 and re.fullmatch(r"(?s)ภาษา.+\n", out)

@@ -24,7 +24,9 @@ def test_an_impossible_shape_is_refused(fields, cause):
         LlamaConfig(300, **fields)
 
 
-@pytest.mark.parametrize("fields", [{"steps": 0}, {"seed": -1}, {"seed": 2**64}, {"beta2": 1}, {"steps": True}])
+@pytest.mark.parametrize(
+    "fields", [{"steps": 0}, {"seed": -1}, {"seed": 2**64}, {"beta2": 1}, {"steps": True}, {"steps": 10**400}]
+)
 def test_an_impossible_schedule_is_refused_by_name(fields):
     with pytest.raises(ValueError, match=next(iter(fields))):
         TrainConfig(**fields)

@@ -63,7 +63,9 @@ def test_a_missing_file_or_link_is_found(flow, tmp_path):
 def test_a_run_moved_from_its_text_holds_and_says_what_it_could_not_check(flow, tmp_path):
     moved = shutil.move(flow, tmp_path / "far/away")
     with pytest.warns(UserWarning, match="sample.txt .* is not here"):
-        assert verify(moved, replay=True).message.endswith("bit for bit: steps 0 to 20")
+        verdict = verify(moved, replay=True)
+    assert verdict and verdict.unchecked == ("../sample.txt",)
+    assert "not checked: ../sample.txt" in verdict.message and verdict.message.endswith("bit for bit: steps 0 to 20")
     assert "tokenizer, tokens" in verify(moved, replay=True, sources=tmp_path).message
     assert "sample.txt is missing" in verify(moved, sources=tmp_path / "far").message
 
@@ -95,6 +97,19 @@ def test_final_weights_that_are_not_the_last_checkpoints_need_no_replay(flow):
     nudge(flow / "model.safetensors")
     rehash(flow)
     assert "it is not the last checkpoint" in verify(flow).message
+
+
+def test_the_last_link_cannot_vouch_for_another_file_than_the_final_weights(flow):
+    nudge(flow / "model.safetensors")
+    rehash(flow, lambda link: link["kind"] == "model" and link["outputs"].update(model=link["inputs"]["model"]))
+    verdict = verify(flow, replay=True)
+    assert verdict.status == "broken" and "in place of model.safetensors" in verdict.message
+
+
+def test_a_recorded_name_that_no_file_can_have_is_missing(flow):
+    chain = Chain(flow)
+    with pytest.raises(ValueError, match="is missing"):
+        chain.checked(chain.plan.inputs["tokens"]._replace(path="x" * 5000))
 
 
 @pytest.mark.parametrize(
