@@ -115,7 +115,7 @@ cdef inline int add_waiting(Shard* shard, const Waiting* waiting, int length) ex
     try:
         while 5 * (shard.chunks + length) > 4 * shard.slots:
             double_slots(shard)
-        for i in range(length):
+        for i in range(length if shard.chunks else 0):  # an empty shard has no entries to point into
             slot = waiting[i].hash & (shard.slots - 1)
             prefetch(shard.tags + slot)
             prefetch(shard.entries.data + shard.offsets[slot])
