@@ -38,7 +38,7 @@ class Chunker:
         self._segmenter = None if words is None else _segmenter_for(words)
         self._scanner = self._splitter.scanner if base is None else None
         self.pattern = self._splitter.expression
-        self.memory = 0 if self._segmenter is None else DICTIONARY_MEMORY[self._segmenter._arguments[0]] << 20
+        self.memory = 0 if self._segmenter is None else _dictionary_memory(self._segmenter)
 
     def count(self, batch: Batch, table: ChunkTable) -> int:
         """Add the chunks of `batch` to `table`, and return its size."""
@@ -94,6 +94,12 @@ class Chunker:
         from leantok.bpe.training.word_ends import word_ends
 
         return word_ends(self._segmenter.engine, data, array("q", passages))
+
+
+def _dictionary_memory(segmenter: Segmenter) -> int:
+    """A model that was learned for another language counts as the smallest dictionary."""
+    lang = segmenter._arguments[0]
+    return DICTIONARY_MEMORY.get(lang, min(DICTIONARY_MEMORY.values())) << 20
 
 
 def _segmenter_for(words: str | Segmenter) -> Segmenter:

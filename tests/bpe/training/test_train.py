@@ -192,6 +192,12 @@ def cut_by_words(texts, pattern, segmenter):
     return chunks
 
 
+def test_words_may_be_a_segmenter_learned_for_any_language():
+    segmenter = leantok.Segmenter(model=leantok.train_segmenter([["ພາສາ", "ລາວ"]] * 20, "lo"))
+    counts = count_chunks(["ພາສາລາວ"], words=segmenter)
+    assert dict(counts.items()) == {"ພາສາ".encode(): 1, "ລາວ".encode(): 1}
+
+
 @pytest.mark.parametrize("pattern", ["gpt4", "marks", r"\s?\S+|\s"])
 def test_words_cut_the_patterns_chunks_further(pattern):
     texts = ["ฉันกินข้าวที่บ้าน ทุกวัน and the cat\n", "", "น้ำตาล🙂ราคา 1,234.5 บาท"]
