@@ -8,16 +8,15 @@ the terms one by one, first to last.
 from __future__ import annotations
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import TypeVar
 
 import torch
 from torch import Tensor, distributed
 
-from leantok._native.threads import thread_count
+from leantok._native.threads import submit_ahead, thread_count
 from leantok_train.environment import exact_arithmetic, open_device
 
 Item = TypeVar("Item")
@@ -82,7 +81,8 @@ class Workers:
         self, function: Callable[[Item], Sequence[Tensor]], items: Sequence[Item], like: Sequence[Tensor]
     ) -> Sequence[Tensor]:
         """The sum, in the order of `items`, of `function`'s tensors, which have the shapes of `like`."""
-        mine = self._in_order(function, items[self.rank :: self.processes])
+        # Only a few terms exist at a time: each is as large as the model.
+        mine = submit_ahead(function, items[self.rank :: self.processes], self.threads + 1, self._pool)
         total: Sequence[Tensor] = ()
         for index in range(len(items)):
             owner = index % self.processes
@@ -93,13 +93,3 @@ class Workers:
             total = [left.add_(right) for left, right in zip(total, term, strict=True)] if index else term
             del term
         return total
-
-    def _in_order(self, function: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
-        """Like `map`, but only a few answers exist at a time: each is as large as the model."""
-        running: deque[Future[Answer]] = deque()
-        for item in items:
-            running.append(self._pool.submit(function, item))
-            if len(running) > self.threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()

@@ -36,19 +36,20 @@ def ordered_map(
     `items` is read on the calling thread. Closing the iterator, as an error does, cancels the items that wait.
     """
     if executor is not None:
-        yield from _submit_ahead(function, items, 2 * threads, executor)
+        yield from submit_ahead(function, items, 2 * threads, executor)
     elif threads == 1:
         yield from map(function, items)
     else:
         from leantok._native.pool import Pool
 
         with Pool(threads) as pool:
-            yield from _submit_ahead(function, items, 2 * threads, pool)
+            yield from submit_ahead(function, items, 2 * threads, pool)
 
 
-def _submit_ahead(
+def submit_ahead(
     function: Callable[[Item], Result], items: Iterable[Item], ahead: int, executor: Executor | Pool
 ) -> Iterator[Result]:
+    """`map` on `executor`, with at most `ahead` items under way or waiting to be taken."""
     pending: list[Future[Result] | Task] = []
     try:
         for item in items:
