@@ -8,45 +8,40 @@ import warnings
 from contextlib import suppress
 from pathlib import Path
 
+from fuzz.targets import KEPT, one_of, saved
 from leantok.corpus.manifest import file_sha256, manifest_bytes
 from leantok_train.chain import FORMAT, VERSION
 from leantok_train.config import choose, configs_from
 from leantok_train.verification import verify
 
-KEPT = Path(__file__).parents[2] / "tests" / "formats" / "run-v1"
-LINKS = sorted(path.relative_to(KEPT) for path in KEPT.glob("chain/*"))
+RUN = KEPT / "run-v1"
+LINKS = sorted(path.relative_to(RUN) for path in RUN.glob("chain/*"))
 SETTINGS = b'{"preset": "1m", "steps": 20, "seq_len": 32, "learning_rate": 1e-3, "tie_word_embeddings": false}'
 
 
-def run_records(data):
-    """The first byte chooses the link that the others replace, or past the last link, the settings."""
-    number, content = int.from_bytes(data[:1], "little") % (len(LINKS) + 1), data[1:]
-    with tempfile.TemporaryDirectory() as folder:
-        if number == len(LINKS):
-            read_settings(Path(folder, "config.json"), content)
-        else:
-            verify_with(shutil.copytree(KEPT, Path(folder, "run")), LINKS[number], content)
-
-
-def read_settings(path, content):
-    path.write_bytes(content)
-    with suppress(ValueError):
+def settings(data):
+    with saved({"config.json": data}) as path, suppress(ValueError):
         model, train = configs_from({"vocab_size": 256} | choose(path))
         assert model.head_dim * model.num_attention_heads == model.hidden_size
         assert train.learning_rate_at(1) >= 0 and train.learning_rate_at(train.steps) >= 0
 
 
-def verify_with(run, link, content):
-    (run / link).write_bytes(content)
-    assert bool(verify(run)) == (content == (KEPT / link).read_bytes())
-    try:
-        seal(run)
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        return
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # of sources that are not here
-        if verdict := verify(run):
-            assert f"model.safetensors has sha256 {file_sha256(run / 'model.safetensors')}" in verdict.message
+def in_place_of(link):
+    """A target whose bytes replace one link of the kept run."""
+    kept = (RUN / link).read_bytes()
+
+    def function(data):
+        with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # of sources that are not here
+            run = shutil.copytree(RUN, Path(folder, "run"))
+            (run / link).write_bytes(data)
+            assert bool(verify(run)) == (data == kept)
+            with suppress(ValueError, TypeError, RecursionError):  # not a JSON object
+                seal(run)
+            if verdict := verify(run):
+                assert f"model.safetensors has sha256 {file_sha256(run / 'model.safetensors')}" in verdict.message
+
+    return function, lambda: [kept]
 
 
 def seal(run):
@@ -59,9 +54,4 @@ def seal(run):
         path.write_bytes(manifest_bytes(FORMAT, VERSION, fields | {"sha256": previous}))
 
 
-def seeds():
-    contents = [*((KEPT / link).read_bytes() for link in LINKS), SETTINGS]
-    return [bytes([number]) + content for number, content in enumerate(contents)]
-
-
-TARGETS = {"run-records": (run_records, seeds)}
+TARGETS = {"run-records": one_of(*map(in_place_of, LINKS), (settings, lambda: [SETTINGS]))}
