@@ -12,6 +12,7 @@ from torch import Tensor
 
 import leantok
 from leantok._native.files import atomic_write
+from leantok.chat.format import END_OF_TEXT, IM_END
 from leantok_train.chain import Chain, Link, StrPath, hashes
 from leantok_train.config import LlamaConfig, TrainConfig, configs_from
 from leantok_train.environment import describe
@@ -43,9 +44,9 @@ class Run:
     @property
     def stop_ids(self) -> list[int]:
         """The tokens that end its text."""
-        ends = ["<|im_end|>"] if self.plan.kind == "sft" else []
+        ends = [IM_END] if self.plan.kind == "sft" else []
         special = self.tokenizer.special_tokens
-        return [special[end] for end in (*ends, "<|endoftext|>") if end in special]
+        return [special[end] for end in (*ends, END_OF_TEXT) if end in special]
 
 
 def load_run(folder: StrPath) -> Run:

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from leantok._native.files import atomic_write
+from leantok.chat import prepare_tokenizer
+from leantok.chat.format import END_OF_TEXT
 from leantok_train.chain import StrPath
 from leantok_train.checkpoints import Run, load_run, write_tensors
 
@@ -51,12 +53,10 @@ def _tokenizer_config(run: Run) -> dict[str, Any]:
         "clean_up_tokenization_spaces": False,
     }
     if run.plan.kind == "sft":
-        from leantok.chat import prepare_tokenizer
-
         prepare_tokenizer(run.tokenizer)
         return config | run.tokenizer._settings
     if run.stop_ids:
-        config |= {"eos_token": "<|endoftext|>", "pad_token": "<|endoftext|>"}
+        config |= {"eos_token": END_OF_TEXT, "pad_token": END_OF_TEXT}
     return config
 
 

@@ -7,20 +7,18 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import leantok
+from leantok.chat.format import END_OF_TEXT
 from leantok.corpus.token_reader import TokenFile, file_names
 from leantok.corpus.wiki import is_dump
 from leantok_train.chain import Chain, File, StrPath, differences, hashes
 from leantok_train.config import ConfigSource, TrainConfig, choose, configs_from
-from leantok_train.environment import pin_instructions
 from leantok_train.pretraining import plan_settings
-from leantok_train.stages import END_OF_TEXT, STAGES, Resources
-from leantok_train.training import Result, train
-from leantok_train.workers import Workers
+from leantok_train.stages import STAGES, Resources
+from leantok_train.training import Result, train, working_in
 
 log = logging.getLogger("leantok_train")
 
@@ -60,8 +58,6 @@ def run(
     chosen = choose(config, **settings)
     configs_from({"vocab_size": VOCAB_SIZE} | chosen)  # refuse a mistake before the long stages
     vocab_size = chosen.pop("vocab_size", None)
-    if portable:
-        pin_instructions()
     reading: dict[str, Any] = {"field": field, "encoding": encoding, "format": format}
     special = [special_tokens] if isinstance(special_tokens, str) else special_tokens
     bpe = {
@@ -76,7 +72,7 @@ def run(
     tokenizer, tokens = Path(out, "tokenizer.leantok"), Path(out, "tokens.bin")
     token_files = dict(zip(("tokens", "manifest", "index"), map(Path, file_names(tokens)), strict=True))
 
-    with Workers(threads, device) as workers:
+    with working_in(out, threads, device, portable) as workers:
         if workers.leads:
             maker = _Maker(Chain(out), Resources(threads, memory_limit, executor))
             texts = maker.texts(paths)
@@ -84,10 +80,11 @@ def run(
             made = maker.ensure("tokenizer", texts, {"tokenizer": tokenizer}, bpe)
             inputs = made | {"tokens": maker.ensure("tokens", texts | made, token_files, encoding_settings)["tokens"]}
         plan = workers.after_leader(lambda: plan_settings(tokens, tokenizer, _default_length(tokens) | chosen))
+        plan["portable"] = portable
         if workers.leads:
-            maker.drop_rest(maker.changes("fit", inputs, plan | {"portable": portable}))
-        options: dict[str, Any] = {"stop_at": stop_at, "threads": threads, "device": device, "portable": portable}
-        return train(out, "fit", {"tokenizer": tokenizer, "tokens": tokens}, plan, resume=True, **options)
+            maker.drop_rest(maker.changes("fit", inputs, plan))
+        sources = {"tokenizer": tokenizer, "tokens": tokens}
+        return train(out, "fit", sources, plan, workers, resume=True, stop_at=stop_at)
 
 
 class _Maker:
@@ -142,12 +139,7 @@ class _Maker:
 
     def _make(self, kind: str, inputs: dict[str, File], outputs: dict[str, Path], settings: Any) -> None:
         start, paths = time.perf_counter(), {role: self.chain.locate(file) for role, file in inputs.items()}
-        self.chain.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            STAGES[kind](paths, outputs, settings, self.resources)
-        finally:
-            with suppress(OSError):
-                self.chain.folder.rmdir()  # only if the first stage failed, and so left it empty
+        STAGES[kind](paths, outputs, settings, self.resources)
         log.info("%s: wrote %s in %.1f s", kind, next(iter(outputs.values())), time.perf_counter() - start)
 
 

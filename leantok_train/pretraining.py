@@ -14,7 +14,7 @@ from leantok_train.chain import Chain, StrPath
 from leantok_train.config import ConfigSource, TrainConfig, choose, configs_from
 from leantok_train.model import Llama
 from leantok_train.trainer import Job
-from leantok_train.training import Result, train
+from leantok_train.training import Result, train, working_in
 
 _MOST_PASSES = 8  # over a small corpus, by default: further ones only learn it by heart
 _FEWEST_STEPS = 20
@@ -45,17 +45,10 @@ def fit(
         portable = portable or plan.settings["portable"]
     if not isinstance(tokenizer, leantok.Tokenizer) and Path(tokenizer).is_dir():
         tokenizer = Path(tokenizer, "tokenizer.json")
-    return train(
-        out,
-        "fit",
-        {"tokenizer": tokenizer, "tokens": tokens},
-        plan_settings(tokens, tokenizer, chosen),
-        resume=resume,
-        stop_at=stop_at,
-        threads=threads,
-        device=device,
-        portable=portable,
-    )
+    sources = {"tokenizer": tokenizer, "tokens": tokens}
+    planned = plan_settings(tokens, tokenizer, chosen) | {"portable": portable}
+    with working_in(out, threads, device, portable) as workers:
+        return train(out, "fit", sources, planned, workers, resume=resume, stop_at=stop_at)
 
 
 def plan_settings(tokens: StrPath, tokenizer: StrPath | leantok.Tokenizer, chosen: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 import leantok
+from leantok.chat import encode_messages
 from leantok_train.chain import StrPath
 from leantok_train.checkpoints import Run, load_run
 from leantok_train.draws import integers
@@ -121,8 +122,6 @@ def _plain_prompt(run: Run, prompt: str) -> list[int]:
 
 
 def _chat_prompt(run: Run, prompt: str, system: str, mode: str | None) -> list[int]:
-    from leantok.chat import encode_messages
-
     if run.plan.kind != "sft":
         raise ValueError("this model has not been taught to chat; fine-tune it with `leantok-train sft`")
     messages = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]

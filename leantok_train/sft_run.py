@@ -14,14 +14,13 @@ import leantok
 from leantok.chat import build_active_vocab_ids, chat_template, prepare_tokenizer
 from leantok.chat.scripts import DEFAULT_SCRIPTS, ScriptChoice, ScriptSet, scripts_in
 from leantok.chat.views import view_of
-from leantok_train import environment
 from leantok_train.chain import Chain, StrPath
 from leantok_train.checkpoints import Run, load_model, load_run
 from leantok_train.config import MODEL_SETTINGS, ConfigSource, choose, configs_from
 from leantok_train.sft_data import ExampleBatches, Examples
 from leantok_train.surgery import finalize_model_embeddings, rows_for
 from leantok_train.trainer import Job
-from leantok_train.training import Result, train
+from leantok_train.training import Result, train, working_in
 
 ALL_SCRIPTS = "all"
 _DEFAULTS = {"weight_decay": 0.0, "validation_fraction": 0.0}
@@ -56,12 +55,9 @@ def sft(
         chosen = plan.settings["train"] | chosen
         scripts = plan.settings["scripts"] if scripts is None else scripts
         portable = portable or plan.settings["portable"]
-    if portable:
-        environment.pin_instructions()
-    sources, planned = _plan(load_run(run), data, chosen, scripts)
-    return train(
-        out, "sft", sources, planned, resume=resume, stop_at=stop_at, threads=threads, device=device, portable=portable
-    )
+    with working_in(out, threads, device, portable) as workers:
+        sources, planned = _plan(load_run(run), data, chosen, scripts)
+        return train(out, "sft", sources, planned | {"portable": portable}, workers, resume=resume, stop_at=stop_at)
 
 
 def _plan(

@@ -12,8 +12,6 @@ import leantok
 from leantok.corpus.readers import Texts
 from leantok.corpus.wiki import clean_wiki
 
-END_OF_TEXT = "<|endoftext|>"
-
 Paths = Mapping[str, Path]  # by role
 
 

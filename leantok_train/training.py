@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import logging
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -19,6 +20,7 @@ from leantok.corpus.manifest import digest_file
 from leantok_train import environment
 from leantok_train.chain import LOG, WEIGHTS, Chain, File, Link, StrPath, copy_file, differences, log_line
 from leantok_train.checkpoints import read_checkpoint, save_checkpoint
+from leantok_train.locking import sole_writer
 from leantok_train.plot import plot_losses
 from leantok_train.trainer import Job, Record, Trainer
 from leantok_train.workers import Workers
@@ -44,35 +46,39 @@ class Result:
     head: str  # the last link's hash
 
 
+@contextmanager
+def working_in(out: StrPath, threads: int | None, device: str, portable: bool) -> Iterator[Workers]:
+    """Workers whose leader has the folder `out` to itself."""
+    if portable:
+        environment.pin_instructions()
+    with Workers(threads, device) as workers, sole_writer(out) if workers.leads else nullcontext():
+        yield workers
+
+
 def train(
     out: StrPath,
     kind: str,
     sources: Mapping[str, StrPath | leantok.Tokenizer],
     settings: Mapping[str, Any],
+    workers: Workers,
     *,
-    resume: bool = False,
-    stop_at: int | None = None,
-    threads: int | None = None,
-    device: str = "cpu",
-    portable: bool = False,
+    resume: bool,
+    stop_at: int | None,
 ) -> Result:
     """Train the plan of this `kind` in the folder `out`. `sources` are its inputs, by role."""
     if stop_at is not None and stop_at < 1:
         raise ValueError(f"stop_at must be positive, not {stop_at}")
-    if portable:
-        environment.pin_instructions()
-    settings = json.loads(json.dumps({**settings, "portable": portable}))  # as a replay will read them
+    settings = json.loads(json.dumps(settings))  # as a replay will read them
     steps = settings["train"]["steps"]
     last = min(stop_at or steps, steps)
-    with Workers(threads, device) as workers:
-        if workers.leads:
-            _prepare(Chain(out), kind, sources, settings, resume)
-        chain = workers.after_leader(lambda: Chain(out))
-        if chain.step < last:
-            _advance(chain, kind, settings, workers, last)
-        if workers.leads and not chain.finished and chain.step == steps:
-            _finish(chain)
-        return workers.after_leader(lambda: _result(Chain(out)))
+    if workers.leads:
+        _prepare(Chain(out), kind, sources, settings, resume)
+    chain = workers.after_leader(lambda: Chain(out))
+    if chain.step < last:
+        _advance(chain, kind, settings, workers, last)
+    if workers.leads and not chain.finished and chain.step == steps:
+        _finish(chain)
+    return workers.after_leader(lambda: _result(Chain(out)))
 
 
 def build_trainer(

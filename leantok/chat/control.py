@@ -6,10 +6,9 @@ import operator
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from leantok.chat.format import CONTROL_TOKENS, IM_END, MODES, chat_template
+from leantok.chat.format import CONTROL_TOKENS, END_OF_TEXT, IM_END, MODES, chat_template
 from leantok.chat.views import TokenizerView, view_of
 
-END_OF_TEXT = "<|endoftext|>"
 _USUAL_END_TOKENS = ("</s>", "<|end_of_text|>", "<eos>")  # a bare vocabulary does not name its own
 UNLIMITED_LENGTH = int(1e30)  # transformers' own value for "no limit"
 

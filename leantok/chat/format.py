@@ -10,6 +10,7 @@ THINK_CLOSE = "</think>"
 IM_START = "<|im_start|>"
 IM_END = "<|im_end|>"
 CONTROL_TOKENS = {"think_open": THINK_OPEN, "think_close": THINK_CLOSE, "im_start": IM_START, "im_end": IM_END}
+END_OF_TEXT = "<|endoftext|>"  # ends a base model's documents
 
 MODES = ("thinking", "non_thinking", "max_thinking")
 DEFAULT_MODE = "non_thinking"

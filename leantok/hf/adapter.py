@@ -17,6 +17,7 @@ require("transformers", "hf")
 
 from transformers import BatchEncoding, PreTrainedTokenizerBase, TokenizersBackend
 
+from leantok.chat.format import END_OF_TEXT
 from leantok.hf.backend import Backend
 from leantok.hf.engines import Engine, LeantokEngine
 from leantok.hf.layout import Padding, Truncation, fill
@@ -37,7 +38,6 @@ _OPTIONAL_COLUMNS = (
 )
 _SHORT_OPTIONS = {"add_special_tokens", "truncation", "max_length"}
 _PLAIN_INPUTS = ["input_ids", "attention_mask"]
-_END_OF_TEXT = "<|endoftext|>"
 
 
 class LeantokTokenizer(TokenizersBackend):
@@ -196,7 +196,7 @@ def as_hf(tokenizer: Tokenizer, **settings: Any) -> LeantokTokenizer:
     go over the ones that `tokenizer` was loaded or prepared with.
     """
     kept = {key: value for key, value in tokenizer._settings.items() if key not in _NOT_SETTINGS}
-    defaults = {"eos_token": _END_OF_TEXT} if _END_OF_TEXT in tokenizer.special_tokens else {}
+    defaults = {"eos_token": END_OF_TEXT} if END_OF_TEXT in tokenizer.special_tokens else {}
     adapter = _blank(TokenizersBackend)
     adapter._backend = Backend.of_leantok(copy.copy(tokenizer))
     chosen = adapter.convert_added_tokens(copy.deepcopy(defaults | kept)) | settings

@@ -6,6 +6,7 @@ import pytest
 
 from leantok_train import run, verify
 from leantok_train.chain import Chain
+from leantok_train.locking import sole_writer
 from tests.train.tiny import SHAPE, TINY, flip
 
 
@@ -51,6 +52,14 @@ def test_a_mistake_costs_no_model(flow, mistake):
     with pytest.raises(ValueError):
         run(flow.parent / "sample.txt", flow, config=TINY, **mistake)
     assert written(flow) == before
+
+
+def test_a_second_trainer_is_refused_before_it_redoes_a_stage(flow):
+    with sole_writer(flow):
+        before = written(flow)
+        with pytest.raises(BlockingIOError, match="another trainer"):
+            run(flow.parent / "sample.txt", flow, config=TINY, vocab_size=300)
+        assert written(flow).keys() == before.keys() and verify(flow)
 
 
 def test_a_folder_that_fit_made_is_left_alone(fitted, sample_path):

@@ -99,15 +99,21 @@ def test_a_crash_before_any_rename_is_resumed_to_the_same_bits(corpus, tmp_path,
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
-def test_kill_9_and_resume(command, corpus, tmp_path):
+def test_a_live_trainer_keeps_its_folder_and_one_killed_by_9_is_resumed(command, corpus, tmp_path):
     with subprocess.Popen([sys.executable, *command, "--steps", "40", "--checkpoint-every", "3"]) as process:
         while process.poll() is None and not (tmp_path / "run/checkpoints/step-000006").exists():
             time.sleep(0.002)
-        process.kill()
+        process.send_signal(signal.SIGSTOP)
+        try:
+            with pytest.raises(BlockingIOError, match="another trainer is writing to"):
+                fit(*corpus, tmp_path / "run", resume=True)
+        finally:
+            process.kill()
     assert process.returncode == -signal.SIGKILL
     fit(*corpus, tmp_path / "run", resume=True)
     fit(*corpus, tmp_path / "unbroken", config=TINY, steps=40, checkpoint_every=3)
     assert same_outputs(tmp_path / "run", tmp_path / "unbroken")
+    assert not (tmp_path / "run/.lock").exists()
 
 
 def test_resuming_falls_back_from_a_damaged_checkpoint(corpus, fitted, tmp_path):
