@@ -16,7 +16,7 @@ from leantok.corpus.comparison import Fit, measure_fit
 from leantok.corpus.comparison_page import render_page
 from leantok.corpus.lines import decode_documents
 from leantok.corpus.readers import Texts
-from leantok.corpus.sources import Source, protect_inputs
+from leantok.corpus.sources import Source
 
 _HEADER = ("file", "tokenizer", "tokens", "bytes per token", "broken characters", "split clusters")
 _SAMPLE_BYTES = 1 << 16
@@ -53,8 +53,10 @@ def run(args: argparse.Namespace) -> None:
             raise ValueError(f"{name} is a pipe, and each tokenizer must read the text; save it to a file first")
     texts = {name: options.texts_from(args, [name]) for name in args.files}
     if args.html:
-        protect_inputs([*args.tokenizers, *args.files], [args.html])
-    tokenizers = {name: _load(name, args.pattern) for name in args.tokenizers}
+        options.check_output(args.html, [*args.tokenizers, *(file for text in texts.values() for file in text.files)])
+    tokenizers = {
+        name: Tokenizer.load(name, pattern=options.pattern_for(name, args.pattern)) for name in args.tokenizers
+    }
     fits = {(file, name): measure_fit(tok, texts[file]) for file in texts for name, tok in tokenizers.items()}
     table = [_HEADER, *((*names, *_figures(fit)) for names, fit in fits.items())]
     if args.html:
@@ -62,11 +64,6 @@ def run(args: argparse.Namespace) -> None:
         with atomic_write(args.html) as file:
             file.write(page.encode(errors="replace"))
     sys.stdout.write(_json_lines(fits) if args.json else _aligned(table))
-
-
-def _load(name: str, pattern: str | None) -> Tokenizer:
-    has_its_own = os.path.isdir(name) or name.lower().endswith((".json", ".leantok"))
-    return Tokenizer.load(name, pattern=None if has_its_own else pattern)
 
 
 def _figures(fit: Fit) -> tuple[str, ...]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 import logging
-import os
 
+from leantok.cli.options import check_output
 from leantok.words.dictionary import Dictionary
 from leantok.words.wordlist import load_entries
 
@@ -18,11 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    entries = []
-    for path in args.files:
-        if os.path.exists(args.output) and os.path.samefile(path, args.output):
-            raise ValueError(f"{path}: the output would replace this word list")
-        entries += load_entries(path, args.format, args.encoding)
+    check_output(args.output, args.files)
+    entries = [entry for path in args.files for entry in load_entries(path, args.format, args.encoding)]
     if not entries:
         raise ValueError(f"{', '.join(args.files)}: the word list is empty")
     dictionary = Dictionary.build(entries)

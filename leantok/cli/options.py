@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import argparse
+import errno
+import os
 from contextlib import contextmanager
 
 from leantok._native.extras import require
 from leantok.corpus.readers import DOCUMENTS, read_texts
-from leantok.corpus.sources import FORMATS, STANDARD_INPUT
+from leantok.corpus.sources import FORMATS, STANDARD_INPUT, protect_inputs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from concurrent.futures import Executor
 
     from leantok.corpus.readers import Texts
@@ -86,3 +88,18 @@ def executor_from(args: argparse.Namespace) -> Iterator[Executor | None]:
 def add_pattern_option(parser: argparse.ArgumentParser) -> None:
     """Add `--pattern`, for loading a tokenizer whose file does not name one."""
     parser.add_argument("--pattern", help="the split pattern of a .tiktoken file: a name or a regular expression")
+
+
+def pattern_for(path: str, pattern: str | None) -> str | None:
+    """`--pattern` for the tokenizer at `path`, where the option also serves other ends: only ranks need it."""
+    return None if os.path.isdir(path) or path.lower().endswith((".json", ".leantok")) else pattern
+
+
+def check_output(path: str, inputs: Iterable[str]) -> None:
+    """Refuse, before the work and not after it, an output that cannot be written or is one of `inputs`."""
+    protect_inputs(inputs, [path])
+    if not os.path.isdir(folder := os.path.dirname(path) or "."):
+        raise FileNotFoundError(errno.ENOENT, "no such folder for the output", folder)
+    is_stream = os.path.exists(path) and not os.path.isfile(path)  # such as /dev/stdout
+    if os.path.isdir(path) or not (is_stream or os.access(os.path.dirname(os.path.realpath(path)), os.W_OK)):
+        raise PermissionError(errno.EACCES, "cannot write the output here", path)

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import argparse
-import errno
 import logging
-import os
 
 from leantok.bpe.formats.files import check_suffix
 from leantok.bpe.patterns import PATTERNS
@@ -32,8 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output)
+    check_suffix(args.output)
     texts = options.texts_from(args)
+    options.check_output(args.output, texts.files)
+    base = None
+    if args.base is not None:
+        base = Tokenizer.load(args.base, pattern=options.pattern_for(args.base, args.pattern))
     with options.executor_from(args) as executor:
         tokenizer = train_bpe(
             texts,
@@ -42,25 +44,10 @@ def run(args: argparse.Namespace) -> None:
             min_freq=args.min_freq,
             special_tokens=args.special,
             words=args.words,
-            base=None if args.base is None else load_base(args.base, args.pattern),
+            base=base,
             threads=args.threads,
             memory_limit=None if args.memory_limit is None else ProcessLimit(parse_size(args.memory_limit)),
             executor=executor,
         )
     tokenizer.save(args.output)
     logging.getLogger("leantok").info("wrote %s: %d tokens", args.output, tokenizer.vocab_size)
-
-
-def load_base(path: str, pattern: str | None) -> Tokenizer:
-    """A `.tiktoken` file holds no pattern, so there the option names it."""
-    return Tokenizer.load(path, pattern=pattern if path.lower().endswith(".tiktoken") else None)
-
-
-def check_output(path: str) -> None:
-    """Refuse now what saving would refuse after the training."""
-    check_suffix(path)
-    folder = os.path.dirname(path) or "."
-    if not os.path.isdir(folder):
-        raise FileNotFoundError(errno.ENOENT, "no such folder for the output", folder)
-    if os.path.isdir(path) or not os.access(folder, os.W_OK):
-        raise PermissionError(errno.EACCES, "cannot write the output here", path)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import argparse
 import logging
-import os
 
 from leantok.cli.gold_files import add_gold_options, gold_from
+from leantok.cli.options import check_output
+from leantok.corpus.sources import find_files
 from leantok.words.learned import train_segmenter
 
 
@@ -22,9 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    inputs = [*args.gold, args.dictionary] if args.dictionary else args.gold
-    if os.path.realpath(args.output) in map(os.path.realpath, inputs):
-        raise ValueError(f"{args.output}: the model would overwrite this input")
+    check_output(args.output, find_files([*args.gold, args.dictionary] if args.dictionary else args.gold))
     gold = gold_from(args)
     train_segmenter(gold, args.lang, dictionary=args.dictionary).save(args.output)
     logging.getLogger("leantok").info("learned from %s sentences; wrote %s", f"{len(gold):,}", args.output)

@@ -36,14 +36,29 @@ def test_a_compiled_list_serves_as_words_or_as_the_dictionary(run, tmp_path):
         assert run("segment", "--lang", "th", option, "mine", input="แมวกินปลาและนอน").stdout == expected
 
 
+def test_format_settles_a_dictionary_that_reads_two_ways(run, tmp_path):
+    (tmp_path / "list.txt").write_text("แมว 9\n", encoding="utf-8")
+    for format, expected in ("words", "แมว 9\n"), ("jieba", "แมว| |9\n"):
+        options = ["--lang", "th", "--dictionary", "list.txt", "--format", format]
+        assert run("segment", *options, input="แมว 9").stdout == expected
+
+
+def test_half_an_emoji_in_a_record_becomes_the_replacement_character(run):
+    assert run("segment", "--input-format", "jsonl", input='{"text": "แมว \\ud83d"}').stdout == "แมว| |\ufffd\n"
+
+
 @pytest.mark.parametrize(
     ("args", "message"),
     [
         (["segment", "absent.txt"], "absent.txt"),
         (["segment", "--words", "absent.txt"], "absent.txt"),
+        (["score", "list.txt", "--words", "absent.txt"], "absent.txt"),
+        (["train-segmenter", "list.txt", "--lang", "th", "-o", "nowhere/model"], "no such folder"),
+        (["train-segmenter", ".", "--lang", "th", "-o", "list.txt"], "is an input"),
+        (["compare", "t.json", "--text", ".", "--html", "list.txt"], "is an input"),
         (["segment", "--lang", "xx"], "'xx'"),
         (["dict", "list.txt", "-o", "out"], "list.txt:1"),
-        (["dict", "list.txt", "-o", "list.txt"], "would replace"),
+        (["dict", "list.txt", "-o", "list.txt"], "is an input"),
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_no_file(run, tmp_path, args, message):

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from leantok import Tokenizer, train_bpe
+from leantok.bpe.patterns import PATTERNS
 from leantok.cli import main
 
 
@@ -23,6 +24,20 @@ def test_base_adds_tokens(sample_path, tmp_path):
     train_bpe(["some English text"], 260, pattern="gpt2").save(tmp_path / "base.json")
     assert train(sample_path, "--vocab-size", 300, "--base", tmp_path / "base.json", "-o", tmp_path / "t.leantok") == 0
     assert sorted(Tokenizer.load(tmp_path / "t.leantok").recipe) == list(range(260, 300))
+
+
+def test_a_base_of_ranks_takes_the_pattern_whatever_its_name(sample_path, tmp_path):
+    train_bpe(["some English text"], 260).save(tmp_path / "base.tiktoken")
+    base, out = (tmp_path / "base.tiktoken").rename(tmp_path / "tokenizer.model"), tmp_path / "t.leantok"
+    assert train(sample_path, "--vocab-size", 300, "--base", base, "--pattern", "llama3", "-o", out) == 0
+    assert Tokenizer.load(out).pattern == PATTERNS["llama3"]
+
+
+def test_the_tokenizer_never_replaces_its_corpus(tmp_path):
+    corpus = tmp_path / "corpus.json"
+    corpus.write_text('{"text": "abab"}')
+    assert train(corpus, "--vocab-size", 257, "-o", corpus) == 1
+    assert corpus.read_text() == '{"text": "abab"}'
 
 
 def test_scheduler_counts_on_the_cluster(sample_path, sample_lines, tmp_path, dask_client):

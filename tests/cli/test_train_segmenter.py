@@ -43,5 +43,5 @@ def test_score_shows_the_commonest_errors(tmp_path, capsys):
 
 def test_the_model_never_replaces_the_gold_data(tmp_path, capsys):
     assert main(["train-segmenter", "gold.txt", "--lang", "lo", "-o", "./gold.txt"]) == 1
-    assert "would overwrite" in capsys.readouterr().err
+    assert "is an input" in capsys.readouterr().err
     assert (tmp_path / "gold.txt").read_text(encoding="utf-8") == GOLD
