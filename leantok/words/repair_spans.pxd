@@ -3,7 +3,7 @@
 from libc.stdint cimport uint32_t
 from libc.string cimport strchr, strstr
 
-from leantok._native.text cimport Text, char_at
+from leantok._native.text cimport Text, char_at, subtext
 from leantok.words.graphemes cimport DIGIT, LATIN, grapheme_end, role_at, role_of
 from leantok.words.lexicon cimport Walk, Words, advance, at_word, start_walk
 
@@ -15,6 +15,7 @@ cdef enum:
     WIDE_COMMA = 0xFF0C
     WIDE_STOP = 0xFF0E
     WIDE_COLON = 0xFF1A
+    LOOKAHEAD = 4       # characters that settle whether a number goes on: a point, a digit, and a keycap's two
     MAX_NAME = 128      # of a mailbox, a scheme, a host, or a URL's bracketed part; it keeps the search for them linear
 
 
@@ -69,12 +70,17 @@ cdef inline Py_ssize_t latin_end(Text text, Py_ssize_t start) noexcept nogil:
 cdef inline Py_ssize_t user_word_end(const Words* words, Text text, Py_ssize_t start) noexcept nogil:
     """The longest of `words` that does not end inside a grapheme cluster, a Latin word or a number."""
     cdef Walk walk = start_walk(words)
-    cdef Py_ssize_t i = start, end = start, whole = start
+    cdef Py_ssize_t following, i = start, end = start, whole = start
+    cdef Text near
     while i < text.length and advance(words, &walk, char_at(text, i)):
         i += 1
         if at_word(words, &walk):
+            near = subtext(text, 0, min(i + LOOKAHEAD, text.length))  # or each match would read a long run to its end
             while whole < i:
-                whole = max(grapheme_end(text, whole), latin_end(text, whole), number_end(text, whole))
+                following = max(grapheme_end(near, whole), latin_end(near, whole), number_end(near, whole))
+                if following > i:
+                    break
+                whole = following
             if whole == i:
                 end = i
     return end

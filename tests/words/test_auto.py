@@ -68,6 +68,11 @@ def test_only_the_words_of_a_mecab_run_have_features(repair):
     ]
 
 
+def test_a_user_word_that_recurs_inside_a_long_latin_word_finishes():
+    gene = "ACGT" * 250_000
+    assert Segmenter(words=["A"]).segment(f"中 ก {gene}")[2:] == Segmenter("th", words=["A"]).segment(f"ก {gene}")
+
+
 def test_a_missing_extra_warns_once_and_cuts_by_script(monkeypatch):
     monkeypatch.setitem(sys.modules, "ipadic", None)
     segmenter = Segmenter()
