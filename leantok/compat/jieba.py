@@ -141,7 +141,7 @@ class Tokenizer:
         import re
 
         if isinstance(f, (str, os.PathLike)):
-            with open(f, "rb") as file:
+            with open(f, encoding="utf-8") as file:
                 return self.load_userdict(file)
         try:
             lines = [line if isinstance(line, str) else line.decode() for line in f]

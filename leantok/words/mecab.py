@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from functools import lru_cache
 
 from leantok._native.extras import require
@@ -25,8 +26,6 @@ def mecab_engine(
 ) -> MecabEngine:
     """The engine for the dictionary folder `dictionary`, or for the one that the extra `lang` installs."""
     if dictionary is None:
-        if lang not in PACKAGES:
-            raise ValueError(f"the mecab engine has no dictionary of its own for {lang!r}; give its folder")
         dictionary = require(PACKAGES[lang], lang).DICDIR
     if not isinstance(dictionary, (str, os.PathLike)):
         raise TypeError(
@@ -70,6 +69,7 @@ def _space_penalties(value: str) -> dict[int, int]:
 
 
 def _whole_number(field: str, least: int, most: int) -> int:
-    if not least <= int(field) <= most:
-        raise ValueError(f"{field.strip()} is not between {least:,} and {most:,}")
-    return int(field)
+    with suppress(ValueError):
+        if least <= int(field) <= most:
+            return int(field)
+    raise ValueError(f"{field.strip()!r:.40} is not a whole number from {least:,} to {most:,}")

@@ -77,6 +77,8 @@ def _jieba_entry(place: str, line: str) -> Entry:
     *head, last = word.rsplit(None, 1)
     if head and not frequency and (tag or "\t" in word or NUMBER.fullmatch(last) or HAN.match(head[0][-1])):
         raise ValueError(f'{place}: frequency "{last}" is not a whole number')
+    if "\t" in word:
+        raise ValueError(f"{place}: expected a word, a whole number and perhaps a tag, not {line!r:.80}")
     if len(frequency) > 40 or int(frequency or 0) > MAX_FREQUENCY:
         raise ValueError(f"{place}: frequency {frequency:.40} is over the limit of 2**63 - 1")
     return word, int(frequency) if frequency else None

@@ -63,6 +63,13 @@ def test_a_user_list_loads_from_a_path_or_an_open_file(tmp_path):
     assert leantok.Segmenter("zh", words=path).segment(SENTENCE) == reference.lcut(SENTENCE)
 
 
+def test_a_user_list_may_end_its_lines_with_carriage_returns(tmp_path):
+    (tmp_path / "user.txt").write_bytes("杭研 20 n\r云计算 5\r".encode())
+    ours = jieba.Tokenizer()
+    ours.load_userdict(tmp_path / "user.txt")
+    assert (ours.get_FREQ("杭研"), ours.get_FREQ("云计算")) == (20, 5)
+
+
 def test_a_user_list_in_gbk_is_refused_by_name(tmp_path):
     (tmp_path / "user.txt").write_bytes("云计算 5\n".encode("gbk"))
     with pytest.raises(ValueError, match=r"user\.txt: not UTF-8"):

@@ -155,7 +155,7 @@ def test_settings_are_read_however_the_file_was_saved(tmp_path):
 @pytest.mark.parametrize("setting", [b"max-grouping-size = x", b"left-space-penalty-factor = 1,2,3"])
 def test_a_bad_setting_is_named(tmp_path, setting):
     write_dictionary(tmp_path, b"\n" + setting)
-    with pytest.raises(ValueError, match="dicrc:2: "):
+    with pytest.raises(ValueError, match=r"dicrc:2: .*(whole number|pairs)"):
         Segmenter("ja", dictionary=tmp_path)
 
 

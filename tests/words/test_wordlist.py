@@ -63,6 +63,8 @@ def test_another_encoding_must_be_named(load, word, encoding):
         ("云 5 n\n\n计算 x n", {}, 'words.txt:3: frequency "x" is not a whole number'),
         ("cloud -5", {"format": "jieba"}, '"-5" is not a whole number'),
         ("cloud\t1.5", {}, '"1.5" is not a whole number'),
+        ("cloud\t3 000", {}, "words.txt:1: expected a word, a whole number"),
+        ("云计算\tn\t5", {}, "words.txt:1: expected a word, a whole number"),
         ("cloud\t" + "9" * 5000, {}, "over the limit"),
         ("word,freq\nตา,5\nลม,3", {}, "CSV"),
         ("\n \n", {}, "empty"),
