@@ -9,7 +9,10 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
+from tables._code_points import c_array
+
 OUTPUT = "thai_clusters.h"
+SOURCES = ["tables/_code_points.py"]
 
 Shape = tuple[frozenset[str], ...]  # the characters allowed at each place
 State = tuple[int, ...]  # for each undecided character, a bit for each way that a cluster from it could match
@@ -119,9 +122,8 @@ def merged_states(moves: dict[State, list[Move]]) -> dict[State, int]:
 
 
 def write(path: Path) -> None:
-    lines = []
+    header = "#pragma once\n#include <stdint.h>\n"
     for name, rules, silenced in ("NEWMM", NEWMM_RULES, NEWMM_SILENCED), ("CLASSIC", CLASSIC_RULES, CLASSIC_SILENCED):
         classes, moves = transducer(rules, silenced)
-        lines.append(f"static const uint8_t {name}_CLASSES[] = {{{', '.join(map(str, classes))}}};")
-        lines.append(f"static const uint32_t {name}_MOVES[] = {{{', '.join(map(str, moves))}}};")
-    path.write_text("#include <stdint.h>\n" + "\n".join(lines) + "\n", encoding="ascii")
+        header += c_array(f"{name}_CLASSES", classes) + c_array(f"{name}_MOVES", moves)
+    path.write_text(header)

@@ -36,11 +36,12 @@ cdef inline uint8_t stride_has_fault(const uint8_t* text) noexcept nogil:
 
 cdef inline bint is_ascii(const uint8_t* text) noexcept nogil:
     """Whether `text[:STRIDE]` and the bytes that it depends on are all ASCII."""
+    cdef const uint8_t* history = text - HISTORY
     cdef uint8_t bits = 0
     cdef Py_ssize_t i
     for i in range(STRIDE):
         bits |= text[i]
-    return (bits | text[-1] | text[-2] | text[-3]) < 0x80
+    return (bits | history[0] | history[1] | history[2]) < 0x80
 
 
 cdef inline uint8_t stride_line_feeds(const uint8_t* text) noexcept nogil:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import operator
 import os
-import sys
 from array import array
 from contextlib import closing
 from functools import partial
@@ -166,8 +165,6 @@ class _Writer:
 
     def _add_offsets(self, ends: Iterable[int]) -> None:
         offsets = array("q", map(self._tokens.__add__, ends))
-        if sys.byteorder == "big":
-            offsets.byteswap()
         self._index_hash.update(offsets)
         self._index_file.write(offsets)
 

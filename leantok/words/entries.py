@@ -25,10 +25,10 @@ def checked_entries(words: WordSource) -> Iterator[Entry]:
         if len(word) > MAX_WORD_LENGTH:
             raise ValueError(f"a word has at most {MAX_WORD_LENGTH:,} characters; {word[:20]!r}... has {len(word):,}")
         if word:
-            yield word, None if frequency is None else checked_frequency(word, frequency)
+            yield word, None if frequency is None else _checked_frequency(word, frequency)
 
 
-def checked_frequency(word: str, frequency: Any) -> int:
+def _checked_frequency(word: str, frequency: Any) -> int:
     if not hasattr(frequency, "__index__"):
         raise TypeError(f"the frequency of {word!r} must be a whole number, not {frequency!r}")
     if not 0 <= frequency <= MAX_FREQUENCY:

@@ -28,7 +28,7 @@ def checked_sentences(gold: Iterable[Sequence[str]]) -> Iterator[list[str]]:
 
 def parse_gold(lines: Iterable[str], source: str) -> list[list[str]]:
     """The sentences in the lines of a gold file, which messages call `source`. Its first data tells the format."""
-    stripped = [line.strip() for text in lines for line in text.removesuffix("\n").removesuffix("\r").split("\r")]
+    stripped = [line.strip() for line in lines]
     first = next((line for line in stripped if line and not line.startswith("#")), "")
     if CONLLU_START.match(first):
         return list(_parse_conllu(stripped, source))

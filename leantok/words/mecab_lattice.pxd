@@ -97,7 +97,7 @@ cdef inline uint32_t node_of(uint64_t key) noexcept nogil:
 
 cdef inline void pad_arrivals(Lattice* lattice, size_t count) noexcept nogil:
     cdef size_t i
-    for i in range(LANES - 1):
+    for i in range(<size_t>LANES - 1):
         lattice.arrivals[count + i] = lattice.arrivals[0]
     lattice.arrival_count = (count + LANES - 1) // LANES * LANES
 

@@ -61,7 +61,7 @@ cdef inline int find_matches(
         walking = take_byte(table, walkers, walking, encoded, ends)
     link_matches(window, table, length, found)
     window.start = start
-    window.stop = text.length if start + <Py_ssize_t>length == text.length else start + <Py_ssize_t>max(complete, 1)
+    window.stop = text.length if start + <Py_ssize_t>length == text.length else start + max(<Py_ssize_t>complete, 1)
     return 0
 
 

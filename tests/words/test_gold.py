@@ -8,7 +8,7 @@ def row(number, form, misc="_"):
 
 
 def test_lines_are_split_at_the_bar_whatever_their_ends():
-    lines = ["#tag|ฉัน| |รัก \r\n", "\n", "a||b|\rc|d"]
+    lines = ["#tag|ฉัน| |รัก \r\n", "\n", "a||b|\r", "c|d"]
     assert parse_gold(lines, "g") == [["#tag", "ฉัน", " ", "รัก"], ["a", "b"], ["c", "d"]]
 
 
