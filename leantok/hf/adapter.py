@@ -134,14 +134,18 @@ class LeantokTokenizer(TokenizersBackend):
     ) -> str:
         engine = self._backend.engine()
         ids = [token_ids] if isinstance(token_ids, int) else token_ids
-        may_clean = self.clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output
-        if engine is not None and isinstance(ids, list) and not may_clean:
+        if engine is not None and isinstance(ids, list) and not self._cleans_up(clean_up_tokenization_spaces):
             if skip_special_tokens:
                 special = self._backend.outline().special_ids
                 ids = [token_id for token_id in ids if token_id not in special]
             if (text := engine.decode(ids)) is not None:
                 return text
         return super()._decode(token_ids, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
+
+    def _cleans_up(self, asked: bool | None) -> bool:
+        """Whether decoding drops spaces before punctuation. For BPE, later transformers want a second switch."""
+        allowed = getattr(self, "clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output", True)
+        return allowed and (self.clean_up_tokenization_spaces if asked is None else asked)
 
     # Collators and `Trainer` ask these of every tokenizer, and they must not make it build the reference.
 

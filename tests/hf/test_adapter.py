@@ -114,6 +114,17 @@ def test_decoding_is_the_originals(twins, noise, text, skip):
         assert twins[0].decode(ids, skip_special_tokens=skip) == twins[1].decode(ids, skip_special_tokens=skip)
 
 
+@pytest.mark.parametrize("forced", [False, True])
+def test_spaces_are_cleaned_up_only_where_the_original_does_it(forced):
+    switch = {"clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output": forced}
+    original = in_transformers("roberta", clean_up_tokenization_spaces=True, **switch)
+    fast, ids = accelerate(original), original.encode("the , the .")
+    assert fast is not original
+    for asked in (None, False, True):
+        options = {"clean_up_tokenization_spaces": asked}
+        assert fast.decode(ids, **options) == original.decode(ids, **options)
+
+
 def test_the_vocabulary_is_the_originals(twins):
     fast, original = twins
     assert isinstance(fast, transformers.PreTrainedTokenizerBase)
