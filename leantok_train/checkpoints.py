@@ -32,11 +32,6 @@ class Run:
     plan: Link
 
     @property
-    def portable(self) -> bool:
-        """Whether it was trained in portable mode."""
-        return bool(self.plan.settings.get("portable"))
-
-    @property
     def active_ids(self) -> list[int] | None:
         """The only tokens that it was trained to choose among, if not all."""
         return self.plan.facts.get("active_ids")
