@@ -12,6 +12,13 @@ cdef extern from "leantok/_native/bits.h" nogil:
     void prefetch "leantok_prefetch"(const void* address)
 
 
+cdef inline size_t take_lowest(uint64_t* bits) noexcept nogil:
+    """Clear the lowest set bit, of which there is one, and return its index."""
+    cdef size_t lowest = trailing_zeros(bits[0])
+    bits[0] &= bits[0] - 1
+    return lowest
+
+
 cdef inline uint64_t hash_bytes(const uint8_t* data, size_t size) noexcept nogil:
     """A 64-bit hash that reads no byte outside `data`. Stored tables may depend on it, so it never changes."""
     cdef uint64_t low = 0, high = 0, state = 0xB7E151628AED2A6BULL + size

@@ -11,7 +11,7 @@ cdef enum:
 
 cdef struct Key:
     uint64_t low   # a chunk of up to 15 bytes, padded with zeros,
-    uint64_t high  # then its length in four bits; in an entry, the top four are the number of IDs
+    uint64_t high  # salted, then its length in four bits; in an entry, the top four count its IDs' pairs of bytes
 
 
 cdef struct Entry:

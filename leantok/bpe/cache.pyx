@@ -1,13 +1,13 @@
 """Chunks to IDs, through a cache of fixed size. One thread uses a cache at a time.
 
 Chunks come by the hundred, and each pass goes over them all: the first asks memory for their entries, the second
-copies the hits without a branch, and then the misses are merged together.
+copies the hits, and then the misses are merged together.
 """
 
 from libc.stdint cimport uint16_t
 from libc.string cimport memcpy, memset
 
-from leantok._native.bits cimport hash_bytes, load64, prefetch
+from leantok._native.bits cimport hash_bytes, load64, mix, prefetch
 from leantok._native.buffer cimport allocate_zeroed, free, release, reserve
 from leantok.bpe.heap cimport release_heap
 from leantok.bpe.lanes cimport merge_pieces, open_merger
@@ -35,6 +35,7 @@ cdef struct Shape:  # makes the key of a chunk of some length from the 16 bytes 
     uint64_t unused  # so that an index is a shift
 
 
+cdef uint64_t SALT = 0x00E8FEB86659FD93ULL  # makes the high half of a key a good multiplier
 cdef Shape SHAPES[MAX_KEY + 2]
 
 
@@ -42,8 +43,8 @@ cdef void make_shapes() noexcept:
     cdef int size
     for size in range(MAX_KEY + 1):
         memset(&SHAPES[size].mask, 0xFF, size)
-        SHAPES[size].tag = <uint64_t>size << 56
-    SHAPES[MAX_KEY + 1].tag = 1  # every longer chunk has this key, and no entry does
+        SHAPES[size].tag = <uint64_t>size << 56 | SALT
+    SHAPES[MAX_KEY + 1].tag = SALT  # every longer chunk has this key, and no entry does
 
 
 make_shapes()
@@ -71,12 +72,13 @@ cdef class ChunkCache:
         """Append the IDs of the `count` chunks of `text[:size]` that follow `start`. None is empty."""
         if self.missed > self.capacity == SMALL:
             start_table(self, LARGE, HUGE_PAGE)
-        cdef Py_ssize_t first = 0
+        cdef Py_ssize_t offset, first = 0, inner = make_last_keys(self, text, size, start, ends, count)
         cdef Miss* miss = self.misses
         miss.found_before = 0
         while first < count + STRIDE:  # entries are asked for a stride ahead of their use
-            if first < count:
-                make_keys(self, text, size, start, ends, first, min(first + STRIDE, count))
+            if first < inner:
+                offset = start_of(ends, first, start)
+                make_keys(self, text + offset, offset, ends, first, min(first + STRIDE, inner))
             if first:
                 miss = copy_hits(self, first - STRIDE, min(first, count), miss)
             first += STRIDE
@@ -100,43 +102,60 @@ cdef int start_table(ChunkCache cache, size_t capacity, size_t alignment) except
     return 0
 
 
-cdef inline void make_keys(ChunkCache cache, const uint8_t* text, Py_ssize_t size, Py_ssize_t start,
-                           const Py_ssize_t* ends, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
-    cdef uint8_t tail[32]  # the end of the text, where 16 bytes may be read
-    cdef Py_ssize_t i, tail_start = max(size - 16, 0)
-    cdef Entry* entries = cache.entries
-    cdef Entry* place
-    cdef const uint8_t* chunk
+cdef inline void make_keys(ChunkCache cache, const uint8_t* chunk, Py_ssize_t start, const Py_ssize_t* ends,
+                           size_t first, size_t stop) noexcept nogil:
+    """Chunk `first` begins at the offset `start`, and lies at `chunk`. Each has 16 bytes that may be read."""
+    cdef char* entries = <char*>cache.entries
+    cdef size_t i, size, offsets = (cache.capacity - 1) * sizeof(Entry)
     cdef const Shape* shape
-    cdef uint64_t low, high, mask = cache.capacity - 1
-    if first:
-        start = ends[first - 1]
-    if ends[stop - 1] > tail_start:
-        memset(tail, 0, sizeof(tail))
-        memcpy(tail, text + tail_start, size - tail_start)
+    cdef Entry* place
+    cdef Key key
     for i in range(first, stop):
-        chunk = text + start if start < tail_start else tail + (start - tail_start)
-        shape = SHAPES + min(ends[i] - start, <Py_ssize_t>MAX_KEY + 1)
-        low, high = load64(chunk) & shape.mask.low, load64(chunk + 8) & shape.mask.high | shape.tag
-        place = entries + ((low * 0x9E3779B97F4A7C15ULL ^ high) * 0xD6E8FEB86659FD93ULL >> 47 & mask)
-        start = ends[i]
+        size, start = ends[i] - start, ends[i]
+        shape = SHAPES + min(size, <size_t>MAX_KEY + 1)
+        key = Key(load64(chunk) & shape.mask.low, load64(chunk + 8) & shape.mask.high ^ shape.tag)
+        place = <Entry*>(entries + (mix(key.low, key.high) & offsets))
         prefetch(place)
-        cache.keys[i].low, cache.keys[i].high, cache.places[i] = low, high, place
+        cache.keys[i], cache.places[i] = key, place
+        chunk += size
+
+
+cdef inline Py_ssize_t make_last_keys(ChunkCache cache, const uint8_t* text, Py_ssize_t size, Py_ssize_t start,
+                                      const Py_ssize_t* ends, Py_ssize_t count) noexcept nogil:
+    """Make the keys of the chunks that start in the last 16 bytes, from a padded copy, and count the other chunks."""
+    cdef uint8_t tail[32]
+    cdef Py_ssize_t inner = count
+    while inner and start_of(ends, inner - 1, start) + 16 > size:
+        inner -= 1
+    if inner < count:
+        start = start_of(ends, inner, start)
+        memset(tail, 0, sizeof(tail))
+        memcpy(tail, text + start, size - start)
+        make_keys(cache, tail, start, ends, inner, count)
+    return inner
+
+
+cdef inline Py_ssize_t start_of(const Py_ssize_t* ends, Py_ssize_t chunk, Py_ssize_t first) noexcept nogil:
+    return ends[chunk - 1] if chunk else first
 
 
 cdef inline Miss* copy_hits(ChunkCache cache, size_t first, size_t stop, Miss* miss) noexcept nogil:
-    """Go on filling `found` and `misses`. `miss` is the item that marks their ends; the new one is returned."""
-    cdef size_t i, found = miss.found_before, itemsize = cache.itemsize
+    """Go on filling `found` and `misses`. `miss` is the item that marks their ends; the new one is returned.
+
+    The branch is quicker than arithmetic in its place, which makes each store's address wait for the last entry.
+    """
+    cdef size_t i, found = miss.found_before
     cdef const Entry* entry
-    cdef uint64_t high, missed
+    cdef uint64_t high
     for i in range(first, stop):
         entry = cache.places[i]
-        high = entry.key.high
-        missed = (entry.key.low ^ cache.keys[i].low | (high ^ cache.keys[i].high) << 64 - COUNT_SHIFT) != 0
-        memcpy(cache.found + found, entry.ids, ID_BYTES)
-        miss.chunk, miss.found_before = i, found
-        found += (high >> COUNT_SHIFT) * itemsize & (missed - 1)
-        miss += missed
+        high = entry.key.high ^ cache.keys[i].high
+        if entry.key.low ^ cache.keys[i].low | high << 64 - COUNT_SHIFT:
+            miss[0] = Miss(i, found)
+            miss += 1
+        else:
+            memcpy(cache.found + found, entry.ids, ID_BYTES)
+            found += 2 * (high >> COUNT_SHIFT)
     miss.found_before = found
     return miss
 
@@ -188,7 +207,7 @@ cdef inline int merge_misses(ChunkCache cache, const uint8_t* text, Py_ssize_t s
     cdef Py_ssize_t i, chunk, start
     for i in range(misses):
         chunk = cache.misses[i].chunk
-        start = ends[chunk - 1] if chunk else first
+        start = start_of(ends, chunk, first)
         cache.pieces[i] = Piece(text + start, ends[chunk] - start, text + size, symbols, 0, 0)
         symbols += ends[chunk] - start + 1
     return merge_pieces(cache.model, &cache.merger, cache.pieces, find_whole_tokens(cache, misses))
@@ -219,7 +238,7 @@ cdef inline int interleave(ChunkCache cache, Py_ssize_t misses, Buffer* buffer, 
         if (cache.keys[miss.chunk].high >> 56 != 0) & (count * sizeof(id_t) <= ID_BYTES):
             entry = cache.places[miss.chunk]
             entry.key.low = cache.keys[miss.chunk].low
-            entry.key.high = cache.keys[miss.chunk].high | <uint64_t>count << COUNT_SHIFT
+            entry.key.high = cache.keys[miss.chunk].high | <uint64_t>(count * sizeof(id_t) // 2) << COUNT_SHIFT
             memcpy(entry.ids, out, ID_BYTES)
         out += count
     buffer.size = <char*>out - buffer.data

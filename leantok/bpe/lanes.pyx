@@ -11,13 +11,13 @@ before, the two encodings join. If not, wider windows go through the heap.
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
-from leantok._native.bits cimport leading_zeros, prefetch, trailing_zeros
+from leantok._native.bits cimport leading_zeros, prefetch, take_lowest, trailing_zeros
 from leantok._native.buffer cimport reserve
 from leantok._native.interrupt cimport check_interrupt
 from leantok.bpe.first_symbols cimport first_symbols, settled_symbols
 from leantok.bpe.heap cimport Merge, merge_by_heap
 from leantok.bpe.model cimport (
-    NOTHING, Pairs, bucket_of, member_bit, merged, pair_of, pair_slot, slot_symbol,
+    NOTHING, Bucket, Pairs, bucket_of, member_bit, merged, pair_of, pair_slot, slot_symbol,
 )
 
 cdef extern from "lanes.h" nogil:
@@ -60,32 +60,28 @@ cdef Py_ssize_t spell(const Model* model, const Piece* piece, Py_ssize_t* positi
     return count
 
 
-cdef void answer(const Pairs* table, Merger* merger, size_t count) noexcept nogil:
-    """Set the key of each question whose pair merges. Short loops keep many loads from memory under way at once."""
-    cdef Pairs pairs = table[0]  # a copy that no store can alias, so it stays in registers
-    cdef Question* likely[QUESTIONS]
-    cdef Question* question = merger.questions
-    cdef size_t i, left = 0
-    cdef uint64_t hashed
-    cdef uint32_t symbol
-    while question < merger.questions + count:
-        hashed = question.pair * pairs.multiplier
-        likely[left] = question
-        left += pairs.buckets[bucket_of(&pairs, hashed)].members >> member_bit(hashed) & 1
-        question += 1
-    for i in range(left):
-        question = likely[i]
-        hashed = question.pair * pairs.multiplier
-        question.slot = pair_slot(&pairs, hashed, pairs.buckets[bucket_of(&pairs, hashed)].pilot)
-        prefetch(pairs.slots + question.slot)
-    for i in range(left):
-        question = likely[i]
-        symbol = slot_symbol(pairs.slots[question.slot], question.pair)
-        merger.keys[question.key] = KEY_BASE | symbol << POSITION_BITS | question.key % POSITIONS
-
-
 cdef inline void ask(Question* question, uint32_t left, uint32_t right, size_t key) noexcept nogil:
     question.pair, question.key = pair_of(left, right), key
+
+
+cdef void answer(const Pairs* table, Merger* merger, size_t count) noexcept nogil:
+    """Set the key of each question. Short loops keep many loads from memory under way at once."""
+    cdef Pairs pairs = table[0]  # a copy that no store can alias, so it stays in registers
+    cdef Question* question
+    cdef Bucket bucket
+    cdef uint64_t hashed
+    cdef uint32_t symbol
+    cdef size_t i
+    for i in range(count):  # a pair that its bucket rules out reads slot 0, which is always at hand
+        question = merger.questions + i
+        hashed = question.pair * pairs.multiplier
+        bucket = pairs.buckets[bucket_of(&pairs, hashed)]
+        question.slot = pair_slot(&pairs, hashed, bucket.pilot) & -(bucket.members >> member_bit(hashed) & 1)
+        prefetch(pairs.slots + question.slot)
+    for i in range(count):
+        question = merger.questions + i
+        symbol = slot_symbol(pairs.slots[question.slot], question.pair)
+        merger.keys[question.key] = KEY_BASE | symbol << POSITION_BITS | question.key % POSITIONS
 
 
 cdef inline Py_ssize_t load(const Model* model, Merger* merger, size_t number, Piece* piece,
@@ -104,10 +100,9 @@ cdef inline Py_ssize_t load(const Model* model, Merger* merger, size_t number, P
     return count
 
 
-cdef inline void merge(Merger* merger, size_t number, uint32_t best, Question* questions) noexcept nogil:
-    """Make the merge whose key is `best`, and ask about the two new pairs."""
+cdef inline uint32_t merge(Merger* merger, size_t number, uint32_t best, Question* questions) noexcept nogil:
+    """Make the merge whose key is `best`, ask about the two new pairs, and return the key that is left to clear."""
     cdef Lane* lane = merger.lanes + number
-    cdef uint32_t* keys = merger.keys + number * POSITIONS
     cdef uint32_t at = best % POSITIONS, symbol = (best - KEY_BASE) >> POSITION_BITS
     cdef uint64_t last = <uint64_t>1 << POSITIONS - 1, below = (<uint64_t>1 << at) - 1
     cdef uint64_t above = lane.alive & ~below << 1
@@ -119,29 +114,34 @@ cdef inline void merge(Merger* merger, size_t number, uint32_t best, Question* q
     ask(questions + 1, symbol, lane.symbols[after], number * POSITIONS + at)
     lane.alive = below | <uint64_t>1 << at | above
     lane.symbols[at] = symbol
-    keys[before] = keys[at] = keys[right] = NO_KEY
+    return number * POSITIONS + right
 
 
-cdef inline void run_rounds(const Pairs* pairs, Merger* merger, uint8_t* active, size_t count,
-                            int width) noexcept nogil:
+cdef inline void run_rounds(const Pairs* pairs, Merger* merger, uint64_t active, int width) noexcept nogil:
+    """Merge to the end in each lane that has its bit in `active`."""
     cdef uint32_t bests[LANES]
-    cdef size_t i, left
+    cdef uint32_t spent[LANES]
+    cdef uint64_t rest
+    cdef size_t i, count, number
     cdef int _round
     for _round in range(width):  # more than enough, unless the table is damaged
-        for i in range(count):
-            bests[i] = smallest(merger.keys + active[i] * POSITIONS, width)
-        left = 0
-        for i in range(count):
-            active[left], bests[left] = active[i], bests[i]
-            left += bests[i] < NO_KEY
-        count = left
-        if not count:
+        rest = active
+        while rest:
+            number = take_lowest(&rest)
+            bests[number] = smallest(merger.keys + number * POSITIONS, width)
+            active ^= <uint64_t>(bests[number] >= NO_KEY) << number
+        if not active:
             return
+        rest, count = active, 0
+        while rest:
+            number = take_lowest(&rest)
+            spent[count] = merge(merger, number, bests[number], merger.questions + 2 * count)
+            count += 1
         for i in range(count):
-            merge(merger, active[i], bests[i], merger.questions + 2 * i)
+            merger.keys[spent[i]] = NO_KEY
         answer(pairs, merger, 2 * count)
-    for i in range(count):
-        clear_keys(merger.keys + active[i] * POSITIONS, POSITIONS)
+    while active:
+        clear_keys(merger.keys + take_lowest(&active) * POSITIONS, POSITIONS)
 
 
 cdef void clear_keys(uint32_t* keys, size_t count) noexcept nogil:
@@ -175,30 +175,28 @@ cdef inline bint unload(const Model* model, Lane* lane) noexcept nogil:
 cdef int merge_pieces(const Model* model, Merger* merger, Piece* pieces, Py_ssize_t count) except -1 nogil:
     """Encode each piece to its end. None is empty, and each has `count` and `done` at 0."""
     cdef Piece* loading[LANES]
-    cdef uint8_t active[3][LANES]  # the lanes, by width
-    cdef size_t counts[3]
+    cdef uint64_t over_narrow, over_half  # a bit for each lane that needs a wider search
     cdef Lane* lane
     cdef Py_ssize_t size, asked, taken = 0, windows = 0
-    cdef int i, used, width, carried = 0
+    cdef int i, used, carried = 0
     while carried or taken < count:
         used = carried
         while used < LANES and taken < count:
             loading[used] = pieces + taken
             used += not settle(model, pieces + taken)
             taken += 1
-        counts[0] = counts[1] = counts[2] = carried = asked = 0
+        over_narrow = over_half = carried = asked = 0
         for i in range(used):
             size = load(model, merger, i, loading[i], merger.questions + asked)
-            width = (size > NARROW) + (size > 2 * NARROW)
-            active[width][counts[width]] = i
-            counts[width] += 1
+            over_narrow |= <uint64_t>(size > NARROW) << i
+            over_half |= <uint64_t>(size > 2 * NARROW) << i
             asked += size - 1
             if asked > QUESTIONS - POSITIONS or i == used - 1:
                 answer(&model.pairs, merger, asked)
                 asked = 0
-        run_rounds(&model.pairs, merger, active[0], counts[0], NARROW)
-        run_rounds(&model.pairs, merger, active[1], counts[1], 2 * NARROW)
-        run_rounds(&model.pairs, merger, active[2], counts[2], POSITIONS)
+        run_rounds(&model.pairs, merger, ~over_narrow & (~<uint64_t>0 >> LANES - used if used else 0), NARROW)
+        run_rounds(&model.pairs, merger, over_narrow & ~over_half, 2 * NARROW)
+        run_rounds(&model.pairs, merger, over_half, POSITIONS)
         for i in range(used):
             lane = merger.lanes + i
             if not unload(model, lane):

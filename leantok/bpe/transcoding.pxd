@@ -20,23 +20,36 @@ cdef inline bint is_ascii_run(const char_t* text) noexcept nogil:
     return bits < 0x80
 
 
+cdef inline Py_ssize_t copy_ascii(const char_t* text, Py_ssize_t length, uint8_t* out) noexcept nogil:
+    """Copy the ASCII that `text` begins with, and return its length."""
+    cdef uint8_t run[ASCII_RUN]
+    cdef Py_ssize_t done = 0
+    cdef int i
+    while length - done >= ASCII_RUN and is_ascii_run(text + done):
+        for i in range(ASCII_RUN):
+            run[i] = text[done + i]
+        memcpy(out + done, run, ASCII_RUN)
+        done += ASCII_RUN
+    while done < length and text[done] < 0x80:
+        out[done] = text[done]
+        done += 1
+    return done
+
+
 cdef inline int transcode_from(const char_t* text, Py_ssize_t length, Draft* draft, bint with_origins) except -1 nogil:
-    cdef Py_ssize_t i = 0, first, stop
+    cdef Py_ssize_t i = 0, first, stop, copied
     cdef uint32_t code_point, origin
     cdef uint8_t* out
-    cdef uint8_t run[ASCII_RUN]
     cdef int width, byte
     while i < length:
         stop = min(i + SLICE, length)
         reserve(&draft.text, 4 * (stop - i))
         out = <uint8_t*>draft.text.data + draft.text.size
         while i < stop:
-            if text[i] < 0x80 and not with_origins and stop - i >= ASCII_RUN and is_ascii_run(text + i):
-                for byte in range(ASCII_RUN):
-                    run[byte] = text[i + byte]
-                memcpy(out, run, ASCII_RUN)
-                out += ASCII_RUN
-                i += ASCII_RUN
+            if text[i] < 0x80 and not with_origins:
+                copied = copy_ascii(text + i, stop - i, out)
+                out += copied
+                i += copied
                 continue
             first, code_point = i, text[i]
             i += 1
