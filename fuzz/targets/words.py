@@ -102,7 +102,7 @@ def any_text(data):
 
 TARGETS = {
     "dictionary": (compiled_dictionary, lambda: [bytes(Dictionary.build(ENTRIES)._tables.data)]),
-    "learned-model": (learned_model, lambda: [(KEPT / "model-v1.segmenter").read_bytes()]),
+    "learned-model": (learned_model, lambda: [path.read_bytes() for path in sorted(KEPT.glob("*.segmenter"))]),
     "mecab": one_of(*map(mecab_file, MECAB)),
     "word-lists": one_of(
         (word_list, lambda: ["ตา\r\nต่าง ๆ\n".encode(), "云计算 5 n\n台中\nUbuntu\t24\n".encode()]),

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     Path = str | os.PathLike[str]
 
-KIND, VERSION = "segmenter", 1
+KIND, VERSION = "segmenter", 2
 SETTINGS = struct.Struct("<I")  # flags
 JOINS_SPACES = 1
 THAI_MODEL = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data", "th.segmenter")
@@ -131,7 +131,7 @@ def learned_engine(
     reader = _gap_reader(
         lang, model._dictionary if dictionary is None else dictionary, words, bool(flags & JOINS_SPACES)
     )
-    return RepairEngine(LearnedEngine(reader, model._tables.array("weights", "b")), words)
+    return RepairEngine(LearnedEngine(reader, model._tables.array("weights", "b"), model._tables.version), words)
 
 
 def _bundled_model(lang: str) -> SegmenterModel:

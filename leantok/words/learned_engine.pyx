@@ -1,13 +1,14 @@
 """The learned engine: it cuts each line where a linear model scores highest."""
 
 from libc.stdint cimport int8_t, uint32_t
-from libc.string cimport memset
 
 from leantok._native.bits cimport leading_zeros
 from leantok._native.text cimport Text, char_at, subtext
 from leantok.words.engine cimport STRIDE, Engine, Workspace, emit, scratch
-from leantok.words.learned_features cimport Step, decode
-from leantok.words.learned_gaps cimport GAPS, GapReader, Gaps
+from leantok.words.learned_features cimport score
+from leantok.words.learned_features_v1 cimport score_v1
+from leantok.words.learned_gaps cimport GAPS, PADDING, GapReader, Gaps
+from leantok.words.learned_search cimport Step, search
 
 cdef enum:
     STEPS = GAPS + 1    # a scratch buffer
@@ -16,20 +17,21 @@ cdef enum:
 
 
 cdef class LearnedEngine(Engine):
-    """`weights` is a table of signed bytes whose size is a power of two."""
+    """`weights` is a table of signed bytes whose size is a power of two, laid out as in format `version`."""
 
     cdef GapReader reader
     cdef object owner   # of the weights
     cdef const int8_t* weights
+    cdef int version
     cdef int shift      # what leaves of a hash the index of a weight
 
-    def __cinit__(self, GapReader reader not None, weights):
+    def __cinit__(self, GapReader reader not None, weights, int version):
         cdef const int8_t[::1] table = weights
         cdef size_t size = len(table)
-        if not 2 <= size <= 1U << 31 or size & (size - 1):
-            raise ValueError(f"{size} weights are not a power of two")
+        if not 1 << 12 <= size <= 1U << 31 or size & (size - 1):
+            raise ValueError(f"{size} weights are too few, or not a power of two")
         self.reader, self.owner, self.weights = reader, weights, &table[0]
-        self.shift = leading_zeros(size) + 1
+        self.version, self.shift = version, leading_zeros(size) + 1
         self.needs_gil = reader.engine is not None and reader.engine.needs_gil
 
     def features(self, text, ends):
@@ -55,9 +57,11 @@ cdef class LearnedEngine(Engine):
         """Emit the ends in `line` plus `offset`, and return the last. Unless it is `whole`, leave its last words."""
         cdef Gaps gaps
         self.reader.read(line, work, &gaps)
-        cdef Step* steps = <Step*>scratch(work, STEPS, (gaps.count + 1) * sizeof(Step))
-        memset(steps, 0, (gaps.count + 1) * sizeof(Step))
-        decode(gaps, self.weights, self.shift, steps)
+        cdef Step* steps = <Step*>scratch(work, STEPS, (PADDING + gaps.count + 1) * sizeof(Step)) + PADDING
+        if self.version == 1:
+            search(gaps, score_v1(gaps, self.weights, self.shift, steps), steps)
+        else:
+            search(gaps, score(gaps, self.weights, self.shift, steps), steps)
         cdef Py_ssize_t i, following = 0, last = gaps.count
         while not whole and gaps.at[last].offset > WINDOW - OVERLAP and steps[last].start:
             last = steps[last].start

@@ -1,18 +1,36 @@
-# The linear model. A segmentation scores the weights of each gap that it cuts, plus those of each word that it makes.
-# A feature is hashed straight to a slot of the table. Stored models depend on all of this file.
+# The linear model: each feature of a gap or a word has a slot in a table of weights. Stored models depend on this file.
+#
+# Waiting for memory is most of the cost. So the features that share a key share a row: the key is hashed once, and a
+# feature's slot is that hash xor a small number, nearly always in the same cache line. A key may be a cluster, a
+# stretch of clusters, or a few numbers that choose among small tables.
 
-from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint32_t, uint64_t
 
 from leantok._native.bits cimport prefetch
-from leantok.words.learned_gaps cimport CUT, FREE, JOINED, Gap, Gaps, extend_hash
+from leantok.words.learned_gaps cimport Gap, Gaps, extend_hash
+from leantok.words.learned_search cimport SCORED, Step
 
 
 cdef enum:
-    GAP_FEATURES = 28
-    WORD_FEATURES = 4
-    SCORED = 6          # clusters; all longer words share one weight
-    LONG_WORD = 0       # its slot
+    RARE_FEATURES = 8   # of a gap: those that have a key to themselves
+    ROW_FEATURES = 20   # the others
+    SHAPE_FEATURES = 3  # of a word, besides its spelling
     AHEAD = 4           # gaps whose weights are on their way into the cache; a power of two
+
+cdef enum:  # where each kind of feature begins in the row of a cluster
+    BEFORE = 0
+    AFTER = 16
+    IN_WORD = 32
+
+cdef enum:  # in the row of a stretch; RIGHT is laid out as LEFT is
+    LEFT = 0
+    FAR = 2
+    WITH_NEIGHBOUR = 4
+    ENDING = 28
+    STARTING = 29
+    SPELLING = 30
+    RIGHT = 32
+    SPANNING = 59
 
 
 ctypedef fused weight_t:
@@ -20,19 +38,31 @@ ctypedef fused weight_t:
     int32_t             # while training
 
 
-cdef struct Step:       # the best segmentation of the text up to a gap
-    int64_t score
-    Py_ssize_t start    # the gap at which its last word starts
-
-
-cdef struct Slots:      # of a gap, and of each word that may end there
-    uint32_t gap[GAP_FEATURES]
-    uint32_t words[SCORED * WORD_FEATURES]
+cdef struct Fetched:    # the slots of a gap that no cache is likely to have
+    uint32_t rare[RARE_FEATURES]
+    uint32_t spellings[SCORED]
 
 
 cdef inline uint32_t slot(uint64_t template, uint64_t key, int shift) noexcept nogil:
     """The high bits of a product. Each template has its own multiplier, so their collisions are unrelated."""
     return <uint32_t>((key + 1) * (0x9E3779B97F4A7C15ULL ^ template * 0xC2B2AE3D27D4EB4EULL) >> shift)
+
+
+cdef inline uint32_t cluster_row(const Gap* gap, int shift) noexcept nogil:
+    return slot(5, gap.cluster, shift)
+
+
+cdef inline uint32_t stretch_row(uint64_t hashed, int shift) noexcept nogil:
+    return <uint32_t>(hashed >> shift)
+
+
+cdef inline uint32_t word_row(uint32_t word, int shift) noexcept nogil:
+    """The same row, from the half of the hash that a gap keeps of a dictionary word."""
+    return stretch_row(<uint64_t>word << 32, shift)
+
+
+cdef inline uint32_t long_word_slot(int shift) noexcept nogil:
+    return slot(36, 0, shift)
 
 
 cdef inline uint64_t pair(uint64_t first, uint64_t second) noexcept nogil:
@@ -45,112 +75,120 @@ cdef inline uint64_t repeats(uint64_t characters) noexcept nogil:
     return (changes & 0xFFFF == 0) | (changes >> 16 & 0xFFFF == 0) << 1 | (changes >> 32 & 0xFFFF == 0) << 2
 
 
-cdef inline void gap_slots(const Gap* gap, int shift, uint32_t* slots) noexcept nogil:
-    cdef uint64_t cut = gap.cut, characters = gap.characters
-    cdef uint64_t before = gap.cluster, after = gap[1].cluster
-    cdef uint64_t left_length = min(gap.left_length, 6) << 1, right_length = min(gap.right_length, 6) << 4
-    cdef uint64_t ranks = <uint64_t>gap.left_rank << 8 | <uint64_t>gap.right_rank << 12
-    cdef uint64_t far_left = (gap - gap.left_length).left, far_right = (gap + gap.right_length).right
-    # Characters, their classes, and clusters.
-    slots[0] = slot(0, (gap.classes & 0x0FF0) | cut, shift)
-    slots[1] = slot(1, gap.classes, shift)
-    slots[2] = slot(2, characters >> 16 & 0xFFFFFFFFULL, shift)
-    slots[3] = slot(3, characters & 0xFFFFFFFFFFFFULL, shift)
-    slots[4] = slot(4, characters >> 16, shift)
-    slots[5] = slot(5, before, shift)
-    slots[6] = slot(6, after, shift)
-    slots[7] = slot(7, pair(before, after), shift)
+cdef inline uint64_t far_left(const Gap* gap) noexcept nogil:
+    return (gap - gap.left_length).left
+
+
+cdef inline uint64_t far_right(const Gap* gap) noexcept nogil:
+    return (gap + gap.right_length).right
+
+
+cdef inline void rare_slots(const Gap* gap, int shift, uint32_t* slots) noexcept nogil:
+    """Runs of characters, and pairs of clusters, of dictionary words and of the dictionary engine's tokens."""
+    slots[0] = slot(2, gap.characters >> 16 & 0xFFFFFFFFULL, shift)
+    slots[1] = slot(3, gap.characters & 0xFFFFFFFFFFFFULL, shift)
+    slots[2] = slot(4, gap.characters >> 16, shift)
+    slots[3] = slot(7, pair(gap.cluster, gap[1].cluster), shift)
+    slots[4] = slot(13, <uint64_t>gap.ending_word << 32 | gap.starting_word, shift)
+    slots[5] = slot(18, pair(gap.left, gap.right), shift) ^ gap.cut
+    slots[6] = slot(25, pair(far_left(gap), gap.left), shift) ^ gap.cut
+    slots[7] = slot(26, pair(gap.right, far_right(gap)), shift) ^ gap.cut
+
+
+cdef inline void row_slots(const Gap* gap, uint32_t before, uint32_t after, int shift, uint32_t* slots) noexcept nogil:
+    """`before` and `after` are the rows of the clusters beside the gap."""
+    cdef uint32_t cut = gap.cut, classes = (gap.classes & 0x0FF0) >> 3 | cut
+    cdef uint32_t left_length = min(gap.left_length, 6), right_length = min(gap.right_length, 6)
+    cdef uint32_t left = stretch_row(gap.left, shift), right = stretch_row(gap.right, shift) ^ RIGHT
+    # Classes of characters, letters that repeat as in informal text, and clusters.
+    slots[0] = slot(0, 0, shift) ^ classes
+    slots[1] = slot(1, gap.classes & 0xF00F, shift) ^ classes >> 1
+    slots[2] = slot(27, repeats(gap.characters), shift) ^ classes
+    slots[3] = before ^ BEFORE
+    slots[4] = after ^ AFTER
     # The dictionary's words that end at the gap, start at it, or span it.
-    slots[8] = slot(8, cut | min(gap.ending_length, 6) << 1 | min(gap.starting_length, 6) << 4, shift)
-    slots[9] = slot(9, cut | min(gap.span_before, 6) << 1 | min(gap.span_after, 6) << 4, shift)
-    slots[10] = slot(10, gap.ending_word, shift)
-    slots[11] = slot(11, gap.starting_word, shift)
-    slots[12] = slot(12, <uint64_t>gap.spanning_word << 8 | gap.span_before, shift)
-    slots[13] = slot(13, <uint64_t>gap.ending_word << 32 | gap.starting_word, shift)
+    slots[5] = slot(8, 0, shift) ^ (cut | min(gap.ending_length, 6) << 1 | min(gap.starting_length, 6) << 4)
+    slots[6] = slot(9, 0, shift) ^ (cut | min(gap.span_before, 6) << 1 | min(gap.span_after, 6) << 4)
+    slots[7] = word_row(gap.ending_word, shift) ^ ENDING
+    slots[8] = word_row(gap.starting_word, shift) ^ STARTING
+    slots[9] = word_row(gap.spanning_word, shift) ^ SPANNING + min(gap.span_before, 6)
     # The dictionary engine's tokens, two on each side.
-    slots[14] = slot(14, cut | left_length | right_length | ranks, shift)
-    slots[15] = slot(15, cut | left_length | right_length | <uint64_t>gap.token_rank << 8, shift)
-    slots[16] = slot(16, gap.left + cut, shift)
-    slots[17] = slot(17, gap.right + cut, shift)
-    slots[18] = slot(18, pair(gap.left, gap.right) + cut, shift)
-    slots[19] = slot(19, before + (cut | left_length), shift)
-    slots[20] = slot(20, after + (cut | right_length), shift)
-    slots[21] = slot(21, gap.left + (cut | (gap.right_rank != 0) << 1 | right_length), shift)
-    slots[22] = slot(22, gap.right + (cut | (gap.left_rank != 0) << 4 | left_length), shift)
-    slots[23] = slot(23, far_left + cut, shift)
-    slots[24] = slot(24, far_right + cut, shift)
-    slots[25] = slot(25, pair(far_left, gap.left) + cut, shift)
-    slots[26] = slot(26, pair(gap.right, far_right) + cut, shift)
-    # Letters that repeat, as in informal text.
-    slots[27] = slot(27, repeats(characters) << 12 | (gap.classes & 0x0FF0) | cut, shift)
+    slots[10] = slot(14, gap.left_rank | gap.right_rank << 3, shift) ^ (cut | left_length << 1 | right_length << 4)
+    slots[11] = slot(15, gap.token_rank, shift) ^ (cut | left_length << 1 | right_length << 4)
+    slots[12] = left ^ cut
+    slots[13] = right ^ cut
+    slots[14] = before ^ BEFORE + 2 * left_length + cut
+    slots[15] = after ^ AFTER + 2 * right_length + cut
+    slots[16] = left ^ WITH_NEIGHBOUR * right_length + 2 * (gap.right_rank != 0) + cut
+    slots[17] = right ^ WITH_NEIGHBOUR * left_length + 2 * (gap.left_rank != 0) + cut
+    slots[18] = stretch_row(far_left(gap), shift) ^ LEFT + FAR + cut
+    slots[19] = stretch_row(far_right(gap), shift) ^ RIGHT + FAR + cut
 
 
-cdef inline void word_slots(
-    const Gap* end, Py_ssize_t length, uint64_t word, uint64_t inner_cuts, int shift, uint32_t* slots
-) noexcept nogil:
-    """The features of the `length` clusters before `end`, whose hash is `word`, as one word."""
-    cdef uint64_t shape = <uint64_t>length | <uint64_t>end.ranks[length - 1] << 3
-    slots[0] = slot(32, word, shift)
-    slots[1] = slot(33, shape | end[-length].cut << 6 | end.cut << 7 | inner_cuts << 8, shift)
-    slots[2] = slot(34, end[1 - length].cluster + shape, shift)
-    slots[3] = slot(35, end.cluster + shape, shift)
-
-
-cdef inline int64_t total(const weight_t* weights, const uint32_t* slots, int count) noexcept nogil:
-    cdef int64_t score = 0
+cdef inline void spelling_slots(const Gap* end, int longest, int shift, uint32_t* slots) noexcept nogil:
+    """By length - 1, of the words that end at a gap."""
+    cdef uint64_t word = 0, weight = 1
     cdef int i
+    for i in range(longest):
+        word, weight = word + (end - i).cluster * weight, extend_hash(weight, 0)
+        slots[i] = stretch_row(word, shift) ^ SPELLING
+
+
+cdef inline void shape_slots(const Gap* end, int length, uint32_t first, uint32_t last, uint32_t inner_cuts,
+                             int shift, uint32_t* slots) noexcept nogil:
+    """Of the `length` clusters before `end` as one word. `first` and `last` are the rows of its outer clusters."""
+    cdef uint32_t shape = 2 * length + 16 * end.ranks[length - 1]
+    slots[0] = slot(33, 0, shift) ^ 16 * shape + 4 * inner_cuts + 2 * end.cut + (end - length).cut
+    slots[1] = first ^ IN_WORD + shape
+    slots[2] = last ^ IN_WORD + shape + 1
+
+
+cdef inline int32_t total(const weight_t* weights, const uint32_t* slots, int count) noexcept nogil:
+    cdef int32_t i, score = 0
     for i in range(count):
         score += weights[slots[i]]
     return score
 
 
-cdef inline void fetch_slots(
-    const Gap* gap, Py_ssize_t index, const weight_t* weights, int shift, Slots* slots
-) noexcept nogil:
-    """Find the slots of gap number `index`, and prefetch their weights: the table is larger than the nearest caches."""
-    cdef uint64_t word = 0, inner_cuts = 0
-    cdef Py_ssize_t i
-    cdef int feature
-    if gap.verdict == FREE:
-        gap_slots(gap, shift, slots.gap)
-        for feature in range(GAP_FEATURES):
-            prefetch(weights + slots.gap[feature])
-    for i in range(min(index, SCORED)):
-        word = extend_hash(word, gap[-i].cluster)
-        word_slots(gap, i + 1, word, inner_cuts, shift, slots.words + i * WORD_FEATURES)
-        inner_cuts += gap[-i - 1].cut
-        for feature in range(WORD_FEATURES):
-            prefetch(weights + slots.words[i * WORD_FEATURES + feature])
+cdef inline void fetch(const Gap* gap, const weight_t* weights, int shift, Fetched* slots, Step* step) noexcept nogil:
+    """The rows of tokens and dictionary words come with the spellings, unless they are long."""
+    cdef int i
+    rare_slots(gap, shift, slots.rare)
+    spelling_slots(gap, SCORED, shift, slots.spellings)
+    step.row = cluster_row(gap, shift)
+    for i in range(RARE_FEATURES):
+        prefetch(weights + slots.rare[i])
+    for i in range(SCORED):
+        prefetch(weights + slots.spellings[i])
+    prefetch(weights + step.row)
+    prefetch(weights + word_row(gap.starting_word, shift))
+    prefetch(weights + stretch_row(gap.right, shift))
+    prefetch(weights + stretch_row(far_right(gap), shift))
 
 
-cdef inline void decode(Gaps gaps, const weight_t* weights, int shift, Step* steps) noexcept nogil:
-    """Find the best segmentation that obeys the verdicts. On entry `steps[i].score` is a bonus for cutting at i."""
-    cdef Slots[AHEAD] ring
-    cdef const Slots* slots
-    cdef int64_t never = -(<int64_t>1 << 60), score
-    cdef Py_ssize_t i, length, floor = 0  # no word starts before `floor`
-    cdef Step best, far = Step(never, 0)  # `far` is the best start for a long word
+cdef inline int32_t score(Gaps gaps, const weight_t* weights, int shift, Step* steps) noexcept nogil:
+    """Set the scores in `steps`, and return that of a long word. Steps have PADDING before them, as gaps do."""
+    cdef Fetched[AHEAD] ring
+    cdef const Fetched* fetched
+    cdef uint32_t[ROW_FEATURES] slots
+    cdef uint32_t inner_cuts
     cdef const Gap* gap
-    steps[0].score = 0
+    cdef Step* step
+    cdef Py_ssize_t i
+    cdef int back
+    for i in range(1 - SCORED, 1):
+        steps[i].row = 0
     for i in range(2 - AHEAD, gaps.count + 1):
         if i + AHEAD - 1 <= gaps.count:
-            fetch_slots(gaps.at + i + AHEAD - 1, i + AHEAD - 1, weights, shift, &ring[(i + AHEAD - 1) & (AHEAD - 1)])
+            fetch(gaps.at + i + AHEAD - 1, weights, shift, &ring[(i + AHEAD - 1) & (AHEAD - 1)], steps + i + AHEAD - 1)
         if i < 1:
             continue
-        gap, slots = gaps.at + i, &ring[i & (AHEAD - 1)]
-        if i - SCORED > floor and steps[i - SCORED - 1].score > far.score:
-            far = Step(steps[i - SCORED - 1].score, i - SCORED - 1)
-        if gap.verdict == JOINED:
-            steps[i].score = never
-            continue
-        best = Step(far.score + weights[LONG_WORD], far.start)
-        for length in range(1, min(i, SCORED) + 1):  # past the floor too, since a steady count is predicted
-            score = steps[i - length].score + total(weights, slots.words + (length - 1) * WORD_FEATURES, WORD_FEATURES)
-            score = score if i - length >= floor else never
-            best.start = i - length if score > best.score else best.start
-            best.score = max(score, best.score)
-        if gap.verdict == CUT:
-            floor, far = i, Step(never, i)
-        else:
-            best.score += steps[i].score + total(weights, slots.gap, GAP_FEATURES)
-        steps[i] = best
+        gap, step, fetched, inner_cuts = gaps.at + i, steps + i, &ring[i & (AHEAD - 1)], 0
+        for back in range(SCORED):
+            shape_slots(gap, back + 1, (step - back).row, step.row, inner_cuts, shift, slots)
+            step.words[back] = weights[fetched.spellings[back]] + total(weights, slots, SHAPE_FEATURES)
+            inner_cuts += (gap - back - 1).cut
+        if i < gaps.count:
+            row_slots(gap, step.row, step[1].row, shift, slots)
+            step.cut = total(weights, fetched.rare, RARE_FEATURES) + total(weights, slots, ROW_FEATURES)
+    return weights[long_word_slot(shift)]

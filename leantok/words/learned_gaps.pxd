@@ -10,10 +10,10 @@ cdef enum:
     LISTED = 8          # the longest dictionary word, in clusters, whose rank a gap keeps
     MAX_LENGTH = 255
     SILENCER = 0x0E4C   # the Thai mark that makes a consonant mute
-    PADDING = 1         # a gap of whitespace before the first and after the last
+    PADDING = 6         # gaps of whitespace before the first, so that each has words of every scored length
     GAPS = 0            # scratch buffers; only this one outlives `read`
-    WALKERS = 1
-    GAP_INDEXES = 2
+    SEEKERS = 1
+    PLACES = 2
     PATHS = 3
     FREE = 0            # the verdicts on a gap
     CUT = 1
@@ -23,6 +23,7 @@ cdef enum:
 # A place where a word may end. Gap i follows cluster i; lengths count clusters, and stop at MAX_LENGTH.
 cdef struct Gap:
     uint64_t cluster        # hash of the cluster before it
+    uint64_t prefix         # hash of all the clusters before it
     uint64_t left           # hash of the dictionary engine's token before it, or of the part that is before it
     uint64_t right          # the same, after it
     uint64_t characters     # from the low end, sixteen bits each: two before it and two after
@@ -57,12 +58,12 @@ cdef class GapReader:
     cdef Engine engine      # or None, for maximal matching over the words that the reader finds anyway
     cdef bint joins_spaces  # whether a word may hold whitespace
     cdef uint8_t thai_classes[256]  # of U+0E00 to U+0EFF
+    cdef uint64_t powers[MAX_LENGTH + 1]  # what so many more clusters multiply a hash by
 
     cdef int read(self, Text text, Workspace* work, Gaps* gaps) except -1 nogil
     cdef void find_clusters(self, Text text, Gaps* gaps) noexcept nogil
     cdef int find_words(self, Text text, Gaps* gaps, Workspace* work) except -1 nogil
-    cdef uint32_t class_of(self, uint32_t character) noexcept nogil
-    cdef Py_ssize_t cluster_end(self, Text text, Py_ssize_t start, int kind) noexcept nogil
+    cdef inline void shift_in(self, uint32_t character, uint64_t* window, uint32_t* classes) noexcept nogil
     cdef void keep_user_words(self, Text text, Gaps* gaps) noexcept nogil
 
 

@@ -9,12 +9,16 @@ from libc.string cimport memset
 from leantok._native.bits cimport leading_zeros, mix
 from leantok._native.text cimport char_at
 from leantok._native.unicode cimport Ll, Lu, category, is_mark
+from leantok.words.automaton cimport Arc, Automaton, Walker, arrive, depart, label_of
 from leantok.words.engine cimport keep_tokens, scratch, token_count, token_ends
 from leantok.words.graphemes cimport (
     DIGIT, EMOJI, HIRAGANA, KATAKANA, LETTER, SPACE, grapheme_end, role_at, role_of
 )
-from leantok.words.lexicon cimport Walk, Words, advance, at_added_word, at_word, frequency_at, start_walk
+from leantok.words.lexicon cimport (
+    Walk, Words, advance, at_added_word, at_word, follow_added, frequency_at, start_walk
+)
 from leantok.words.repair_spans cimport latin_end, number_end, peek
+from leantok.words.trie cimport Node
 
 
 cdef enum:
@@ -23,10 +27,19 @@ cdef enum:
     UNKNOWN_COST = 5    # of a cluster that no word holds
 
 
-cdef struct Walker:
+cdef struct Place:      # one for each offset
+    uint32_t label      # of the character there
+    int32_t gap         # that lies there, or 0
+
+
+cdef struct Seeker:     # of the words that start at one offset
+    Walker walker
+    const Node* node    # in the overlay
+
+
+cdef struct Find:       # a word that ends at a gap
     Walk walk
-    Gap* start
-    Py_ssize_t offset   # of the next character to take
+    size_t start
 
 
 cdef struct Path:       # the cheapest way to cut the text up to a gap
@@ -63,13 +76,16 @@ cdef class GapReader:
         self.joins_spaces = joins_spaces
         for character in range(THAI_PAGE << 8, THAI_PAGE + 1 << 8):
             self.thai_classes[character & 0xFF] = class_of_thai(character)
+        self.powers[0] = 1
+        for length in range(MAX_LENGTH):
+            self.powers[length + 1] = extend_hash(self.powers[length], 0)
 
     cdef int read(self, Text text, Workspace* work, Gaps* gaps) except -1 nogil:
         """Describe the gaps of `text`, which is short and not empty, in the workspace's buffer `GAPS`."""
         cdef Py_ssize_t first = token_count(work)
         if self.engine is not None:
             self.engine.cut(text, 0, text.length, work)
-        gaps.at = <Gap*>scratch(work, GAPS, (text.length + 1 + 2 * PADDING) * sizeof(Gap)) + PADDING
+        gaps.at = <Gap*>scratch(work, GAPS, (PADDING + text.length + 2) * sizeof(Gap)) + PADDING
         self.find_clusters(text, gaps)
         self.find_words(text, gaps, work)
         if self.engine is None:
@@ -84,28 +100,29 @@ cdef class GapReader:
 
     cdef void find_clusters(self, Text text, Gaps* gaps) noexcept nogil:
         cdef Gap* gap = gaps.at
-        cdef Py_ssize_t i, start = 0, end
-        cdef uint64_t cluster
-        cdef uint32_t character
-        cdef int kind
-        # The window of four characters runs two ahead of the gap.
-        cdef uint64_t window = <uint64_t>folded(peek(text, 1)) << 48 | <uint64_t>folded(peek(text, 0)) << 32
-        cdef uint32_t classes = self.class_of(peek(text, 1)) << 12 | self.class_of(peek(text, 0)) << 8
+        cdef Py_ssize_t i = 0, end
+        cdef uint64_t cluster, window = 0  # four characters, from two before the gap to two after it
+        cdef uint32_t character, kind, classes = 0
+        cdef bint is_syllable
+        for end in range(2):
+            self.shift_in(peek(text, end), &window, &classes)
         memset(gap - PADDING, 0, (PADDING + 1) * sizeof(Gap))
         gap.cut = True
-        while start < text.length:
+        while i < text.length:
             kind = classes >> 8 & 15
-            end = self.cluster_end(text, start, kind)
-            cluster = 0
-            for i in range(start, end):
+            is_syllable = CONSONANT <= kind <= VOWEL_AFTER
+            end, cluster = i + 1 if is_syllable else cluster_end(text, i, kind), 0
+            while i < end:
                 cluster = (cluster + (window >> 32 & 0xFFFF)) * 0x9E3779B97F4A7C15ULL
                 character = peek(text, i + 2)
-                window = window >> 16 | <uint64_t>folded(character) << 48
-                classes = classes >> 4 | self.class_of(character) << 12
+                self.shift_in(character, &window, &classes)
+                end += is_syllable & continues_syllable(classes >> 4 & 15, classes >> 8 & 15, character)
+                i += 1
             gap += 1
             memset(gap, 0, sizeof(Gap))
             gap.offset = <int32_t>end
             gap.cluster = mix(cluster, 0xB7E151628AED2A6BULL)  # 0 for whitespace, as in the padding
+            gap.prefix = extend_hash((gap - 1).prefix, gap.cluster)
             gap.kind = kind
             gap.characters = window
             gap.classes = <uint16_t>classes
@@ -113,64 +130,57 @@ cdef class GapReader:
                 (gap - 1).verdict = gap.verdict = CUT
             if is_foreign(kind, (gap - 1).kind) | is_foreign((gap - 1).kind, kind):
                 (gap - 1).verdict = CUT
-            start = end
         gap.verdict = CUT
-        memset(gap + 1, 0, PADDING * sizeof(Gap))
+        memset(gap + 1, 0, sizeof(Gap))
         gaps.count = gap - gaps.at
 
     cdef int find_words(self, Text text, Gaps* gaps, Workspace* work) except -1 nogil:
         """Walk the dictionary from every gap at once, a character in each round, so that no walk's end is a branch."""
         cdef const Words* words = &self.lexicon.words
-        cdef Walker* walkers = <Walker*>scratch(work, WALKERS, 2 * gaps.count * sizeof(Walker))
-        cdef Walker* finders = walkers + gaps.count  # those that have just taken a word
-        cdef int32_t* gap_at = <int32_t*>scratch(work, GAP_INDEXES, (text.length + 1) * sizeof(int32_t))
-        cdef Py_ssize_t i, kept, found, walking = gaps.count
-        cdef Walker walker
-        memset(gap_at, 0, (text.length + 1) * sizeof(int32_t))
+        cdef Automaton listed = words.listed
+        cdef Seeker* seekers = <Seeker*>scratch(work, SEEKERS, gaps.count * (sizeof(Seeker) + sizeof(Find)))
+        cdef Find* finds = <Find*>(seekers + gaps.count)
+        cdef Place* places = <Place*>scratch(work, PLACES, (text.length + 1) * sizeof(Place))
+        cdef Py_ssize_t i, kept, found, depth, walking = gaps.count
+        cdef Arc no_arc = 0
+        cdef Walk walk = start_walk(words)
+        cdef const Place* place
+        cdef uint32_t start
+        cdef bint goes_on
+        if not listed.arc_count:
+            listed.arcs = &no_arc
+        for i in range(text.length):
+            places[i] = Place(label_of(&listed, char_at(text, i)), 0)
+        places[text.length].label = 0
         for i in range(gaps.count):
-            walkers[i] = Walker(start_walk(words), gaps.at + i, gaps.at[i].offset)
-            gap_at[gaps.at[i + 1].offset] = <int32_t>(i + 1)
-        for _ in range(MAX_LENGTH):
-            for i in range(walking):  # a loop to itself, so that its cache misses overlap
-                advance(words, &walkers[i].walk, char_at(text, walkers[i].offset))
-                walkers[i].offset += 1
+            depart(&listed, &seekers[i].walker, gaps.at[i].offset, walk.arc, places[gaps.at[i].offset].label)
+            seekers[i].node, places[gaps.at[i + 1].offset].gap = walk.node, i + 1
+        for depth in range(MAX_LENGTH):
             kept = found = 0
             for i in range(walking):
-                walker = walkers[i]
-                walkers[kept] = finders[found] = walker
-                kept += ((walker.walk.arc != 0) | (walker.walk.node != NULL)) & (walker.offset < text.length)
-                found += at_word(words, &walker.walk) & (gap_at[walker.offset] != 0)
+                start = seekers[i].walker.start
+                place = places + start + depth
+                walk = Walk(arrive(&listed, seekers[i].walker, place.label), seekers[i].node)
+                goes_on = depart(&listed, &seekers[kept].walker, start, walk.arc, place[1].label)
+                if walk.node:
+                    goes_on |= follow_added(words, &walk, char_at(text, start + depth)) and place[1].gap < gaps.count
+                seekers[kept].node, finds[found] = walk.node, Find(walk, start)
+                kept += goes_on
+                found += at_word(words, &walk) & (place[1].gap != 0)
             for i in range(found):
-                walker = finders[i]
-                note_word(walker.start, gaps.at + gap_at[walker.offset], rank_of(frequency_at(words, &walker.walk)))
+                place, rank = places + finds[i].start, rank_of(frequency_at(words, &finds[i].walk))
+                note_word(gaps.at + place.gap, gaps.at + place[depth + 1].gap, rank, self.powers)
             walking = kept
             if not walking:
                 break
         return 0
 
-    cdef uint32_t class_of(self, uint32_t character) noexcept nogil:
-        return self.thai_classes[character & 0xFF] if character >> 8 == THAI_PAGE else class_of_other(character)
-
-    cdef Py_ssize_t cluster_end(self, Text text, Py_ssize_t start, int kind) noexcept nogil:
-        """The end of what no word boundary falls inside: a grapheme cluster, a Latin word, a number, a run of
-        whitespace, or a Thai or Lao consonant with its vowels (which is looser than a Thai Character Cluster)."""
-        cdef Py_ssize_t end = start + 1
-        cdef uint32_t following
-        if CONSONANT <= kind <= VOWEL_AFTER:
-            while end < text.length:
-                following = self.class_of(char_at(text, end))
-                if not (
-                    following == MARK or following == TONE or following == VOWEL_AFTER
-                    or (following == CONSONANT and (kind == VOWEL_BEFORE or peek(text, end + 1) == SILENCER))
-                ):
-                    break
-                kind = following
-                end += 1
-            return end
-        end = max(grapheme_end(text, start), latin_end(text, start), number_end(text, start))
-        while kind == BLANK and end < text.length and role_at(text, end) == SPACE:
-            end += 1
-        return end
+    cdef inline void shift_in(self, uint32_t character, uint64_t* window, uint32_t* classes) noexcept nogil:
+        """Add sixteen bits to `window`: 0 for whitespace and past the text, and one value for all digits."""
+        cdef uint32_t kind
+        kind = self.thai_classes[character & 0xFF] if character >> 8 == THAI_PAGE else class_of_other(character)
+        character = 0 if kind == BLANK else ord("0") if kind == FIGURE else character ^ character >> 16 << 11
+        window[0], classes[0] = window[0] >> 16 | <uint64_t>character << 48, classes[0] >> 4 | kind << 12
 
     cdef void keep_user_words(self, Text text, Gaps* gaps) noexcept nogil:
         """Settle each user word, longest first from the left, that shares an edge with the dictionary engine's
@@ -199,10 +209,18 @@ cdef class GapReader:
                 start += 1
 
 
-cdef inline uint32_t folded(uint32_t character) noexcept nogil:
-    """Sixteen bits for a character: 0 for whitespace and past the text, and one value for all digits."""
-    cdef int role = role_of(character)
-    return 0 if role == SPACE else ord("0") if role == DIGIT else (character ^ character >> 16 << 11) & 0xFFFF
+cdef inline bint continues_syllable(uint32_t before, uint32_t kind, uint32_t next_character) noexcept nogil:
+    """Whether a character of class `kind` joins a Thai or Lao cluster. The rule is looser than newmm's."""
+    cdef uint32_t leads = (before == VOWEL_BEFORE) | (next_character == SILENCER)
+    return (1 << MARK | 1 << TONE | 1 << VOWEL_AFTER | leads << CONSONANT) >> kind & 1
+
+
+cdef Py_ssize_t cluster_end(Text text, Py_ssize_t start, uint32_t kind) noexcept nogil:
+    """In other scripts, no word ends inside a grapheme cluster, a Latin word, a number or a run of whitespace."""
+    cdef Py_ssize_t end = max(grapheme_end(text, start), latin_end(text, start), number_end(text, start))
+    while kind == BLANK and end < text.length and role_at(text, end) == SPACE:
+        end += 1
+    return end
 
 
 cdef uint32_t class_of_thai(uint32_t character) noexcept nogil:
@@ -243,21 +261,19 @@ cdef inline uint8_t rank_of(uint64_t frequency) noexcept nogil:
     return <uint8_t>min(1 + (63 - leading_zeros(frequency | 1)) // 3, 7)
 
 
-cdef inline void note_word(Gap* start, Gap* end, uint8_t rank) noexcept nogil:
+cdef inline void note_word(Gap* start, Gap* end, uint8_t rank, const uint64_t* powers) noexcept nogil:
     """Record a dictionary word. They come shortest first."""
-    cdef uint8_t length = <uint8_t>(end - start)
-    cdef uint64_t whole = 0
-    cdef size_t i
-    for i in range(1, <size_t>length + 1):
-        whole = extend_hash(whole, start[i].cluster)
-    cdef uint32_t word = <uint32_t>(whole >> 32)
+    cdef uint8_t i, length = <uint8_t>(end - start)
+    cdef uint32_t unspanned, word = (end.prefix - start.prefix * powers[length]) >> 32
     if length <= LISTED:
         end.ranks[length - 1] = rank
     end.ending_word, end.ending_length = word, length
     start.starting_word, start.starting_length = word, length
     for i in range(1, length):
-        if not start[i].span_before:
-            start[i].spanning_word, start[i].span_before, start[i].span_after = word, <uint8_t>i, <uint8_t>(length - i)
+        unspanned = -(start[i].span_before == 0)
+        start[i].spanning_word |= word & unspanned
+        start[i].span_before |= i & unspanned
+        start[i].span_after |= (length - i) & unspanned
 
 
 cdef inline uint64_t with_word(const Path* end, Py_ssize_t length) noexcept nogil:

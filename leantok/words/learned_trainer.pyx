@@ -9,9 +9,11 @@ from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport Text, view
 from leantok.words.engine cimport Workspace, close_workspace, open_workspace, scratch
 from leantok.words.learned_features cimport (
-    GAP_FEATURES, LONG_WORD, SCORED, WORD_FEATURES, Step, decode, gap_slots, word_slots
+    RARE_FEATURES, ROW_FEATURES, SHAPE_FEATURES, cluster_row, long_word_slot, rare_slots, row_slots, score, shape_slots,
+    spelling_slots,
 )
-from leantok.words.learned_gaps cimport CUT, PADDING, Gap, GapReader, Gaps, extend_hash
+from leantok.words.learned_gaps cimport CUT, PADDING, Gap, GapReader, Gaps
+from leantok.words.learned_search cimport SCORED, Step, search
 
 cdef enum:
     STEPS = 0               # scratch buffers
@@ -55,8 +57,8 @@ cdef class Trainer:
         free(self.lags)
 
     def __len__(self):
-        """The number of gaps taken."""
-        return self.gold.size
+        """The number of gaps taken, counting three for the ends of each sentence."""
+        return self.gold.size - (PADDING - 1) * (self.sentences.size // sizeof(Sentence))
 
     def add(self, str text not None, set ends not None):
         """Take a sentence that is not empty, and the offsets at which its words end."""
@@ -66,7 +68,7 @@ cdef class Trainer:
         cdef uint8_t is_end
         self.reader.read(sentence, &self.work, &gaps)
         cdef Sentence entry = Sentence(self.gold.size + PADDING, gaps.count)
-        for i in range(-PADDING, gaps.count + PADDING + 1):
+        for i in range(-PADDING, gaps.count + 2):
             is_end = i == 0 or gaps.at[i].verdict == CUT or gaps.at[i].offset in ends
             append(&self.gaps, gaps.at + i, sizeof(Gap))
             append(&self.gold, &is_end, 1)
@@ -81,7 +83,7 @@ cdef class Trainer:
         self.weights = <int32_t*>allocate_zeroed(size, sizeof(int32_t))
         self.lags = <int64_t*>allocate_zeroed(size, sizeof(int64_t))
         with nogil:
-            for epoch in range(RUNS * EPOCHS):
+            for epoch in range(<size_t>RUNS * EPOCHS):
                 if epoch % EPOCHS == 0:
                     for i in range(size):
                         self.adjust(<uint32_t>i, -self.weights[i])
@@ -98,26 +100,32 @@ cdef class Trainer:
         """Decode with a handicap on the gold cuts; move the weights toward the gold and away from what won."""
         cdef Gaps gaps = Gaps(<Gap*>self.gaps.data + sentence.first, sentence.count)
         cdef const uint8_t* gold = <const uint8_t*>self.gold.data + sentence.first
-        cdef Step* steps = <Step*>scratch(&self.work, STEPS, (gaps.count + 1) * sizeof(Step))
+        cdef Step* steps = <Step*>scratch(&self.work, STEPS, (PADDING + gaps.count + 1) * sizeof(Step)) + PADDING
         cdef uint8_t* guess = <uint8_t*>scratch(&self.work, GUESS, gaps.count + 1)
-        cdef uint32_t[GAP_FEATURES] slots
+        cdef int32_t long_word = score(gaps, self.weights, self.shift, steps)
         cdef Py_ssize_t i
-        cdef int feature
-        for i in range(gaps.count + 1):
-            steps[i].score = -MARGIN if gold[i] else MARGIN
+        for i in range(1, gaps.count):
+            steps[i].cut += -MARGIN if gold[i] else MARGIN
             guess[i] = False
-        decode(gaps, self.weights, self.shift, steps)
+        search(gaps, long_word, steps)
         guess[0], i = True, gaps.count
         while i:
             guess[i], i = True, steps[i].start
         for i in range(1, gaps.count):
             if guess[i] != gold[i]:
-                gap_slots(gaps.at + i, self.shift, slots)
-                for feature in range(GAP_FEATURES):
-                    self.adjust(slots[feature], gold[i] - guess[i])
+                self.adjust_gap(gaps.at + i, gold[i] - guess[i])
         self.adjust_words(gaps, gold, guess, 1)
         self.adjust_words(gaps, guess, gold, -1)
         return 0
+
+    cdef void adjust_gap(self, const Gap* gap, int32_t change) noexcept nogil:
+        cdef uint32_t[RARE_FEATURES + ROW_FEATURES] slots
+        cdef uint32_t before = cluster_row(gap, self.shift), after = cluster_row(gap + 1, self.shift)
+        cdef int i
+        rare_slots(gap, self.shift, slots)
+        row_slots(gap, before, after, self.shift, slots + RARE_FEATURES)
+        for i in range(RARE_FEATURES + ROW_FEATURES):
+            self.adjust(slots[i], change)
 
     cdef void adjust_words(self, Gaps gaps, const uint8_t* ends, const uint8_t* other, int32_t change) noexcept nogil:
         """Change the weights of the words that `ends` makes and `other` does not."""
@@ -131,18 +139,19 @@ cdef class Trainer:
                 start, differs = end, not other[end]
 
     cdef void adjust_word(self, const Gap* end, Py_ssize_t length, int32_t change) noexcept nogil:
-        cdef uint32_t[WORD_FEATURES] slots
-        cdef uint64_t word = 0, inner_cuts = 0
+        cdef uint32_t[SCORED] slots
+        cdef uint32_t inner_cuts = 0
         cdef Py_ssize_t i
         if length > SCORED:
-            self.adjust(LONG_WORD, change)
+            self.adjust(long_word_slot(self.shift), change)
             return
-        for i in range(length):
-            word = extend_hash(word, end[-i].cluster)
-            inner_cuts += i and end[-i].cut
-        word_slots(end, length, word, inner_cuts, self.shift, slots)
-        self.adjust(slots[0], WORD_STEP * change)
-        for i in range(1, WORD_FEATURES):
+        spelling_slots(end, length, self.shift, slots)
+        self.adjust(slots[length - 1], WORD_STEP * change)
+        for i in range(1, length):
+            inner_cuts += (end - i).cut
+        cdef uint32_t first = cluster_row(end - length + 1, self.shift), last = cluster_row(end, self.shift)
+        shape_slots(end, length, first, last, inner_cuts, self.shift, slots)
+        for i in range(SHAPE_FEATURES):
             self.adjust(slots[i], change)
 
     cdef inline void adjust(self, uint32_t slot, int32_t change) noexcept nogil:

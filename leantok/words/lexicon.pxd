@@ -47,11 +47,13 @@ cdef inline Walk start_walk(const Words* words) noexcept nogil:
 cdef inline bint advance(const Words* words, Walk* walk, uint32_t character) noexcept nogil:
     """Take one more character, and say whether any word begins with those taken."""
     walk.arc = follow(&words.listed, walk.arc, label_of(&words.listed, character))
-    if walk.node:
-        walk.node = child(<const Node*>words.added.data, walk.node, character)
-        if walk.node:
-            return True
-    return walk.arc != 0
+    return (walk.node != NULL and follow_added(words, walk, character)) or walk.arc != 0
+
+
+cdef inline bint follow_added(const Words* words, Walk* walk, uint32_t character) noexcept nogil:
+    """The overlay's part of `advance`, for a walk that still has a node."""
+    walk.node = child(<const Node*>words.added.data, walk.node, character)
+    return walk.node != NULL
 
 
 cdef inline bint at_added_word(const Walk* walk) noexcept nogil:

@@ -11,7 +11,7 @@ from leantok.words.gold import parse_gold
 from leantok.words.learned import THAI_MODEL, SegmenterModel
 from leantok.words.score import score
 
-KEPT_MODEL = Path(__file__).parent.parent / "formats" / "model-v1.segmenter"
+KEPT_MODEL = Path(__file__).parent.parent / "formats" / "model-v2.segmenter"
 LAO = ["ຂ້ອຍ", "ເຈົ້າ", "ກິນ", "ເຂົ້າ", "ໄປ", "ຕະຫຼາດ", "ມັກ", "ພາສາ", "ລາວ", "ໂຮງຮຽນ"]
 
 
@@ -69,6 +69,13 @@ def test_training_gives_the_kept_file_which_still_opens(tmp_path):
     model = SegmenterModel.load(KEPT_MODEL)
     model.verify()
     assert Segmenter(model.lang, model=model).segment("".join(LAO)) == LAO
+
+
+def test_a_model_of_format_1_cuts_as_it_did_when_it_was_written():
+    segmenter, rng = Segmenter("lo", model=KEPT_MODEL.with_name("model-v1.segmenter")), random.Random(0)
+    assert segmenter.segment("".join(LAO)) == LAO
+    ends = segmenter.boundaries("".join(word[rng.randrange(3) :] for word in rng.choices(LAO, k=2000)))
+    assert (len(ends), sum(ends)) == (1865, 5661792)
 
 
 def test_a_segmenter_pickles_with_its_model():
