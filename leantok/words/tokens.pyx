@@ -1,7 +1,9 @@
 """From an engine's offsets to Python's answers: lists of str, spans and arrays."""
 
+from cpython.buffer cimport PyBUF_READ
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.list cimport PyList_New
+from cpython.memoryview cimport PyMemoryView_FromMemory
 
 from leantok._native.buffer cimport Buffer, append, release, reserve
 from leantok._native.text cimport Text, view
@@ -19,6 +21,7 @@ cdef enum:
     SHORT_TEXT = 512    # characters; cutting fewer takes less time than handing the GIL over and getting it back
     MAX_SPARE = 65536   # bytes
 
+cdef str OFFSET = "q" if sizeof(Py_ssize_t) == 8 else "l"  # its type code in an array
 cdef Cached cache[CACHE_SIZE]   # shared by all segmenters, so that its cap holds however many there are
 cdef Workspace spare            # the last short text's, which saves the next its allocations. The GIL guards both.
 
@@ -139,18 +142,22 @@ cdef class Cutter:
             from array import array
 
             self.array_type = array
-        ends = self.array_type("q" if sizeof(Py_ssize_t) == 8 else "l")
+        ends = None
         borrow_workspace(&work)
         try:
             while start < text.length:
                 end = self.cut_stride(text, start, &work)
                 if not self.keep_whitespace:
                     self.trim_ends(text, start, &work)
-                ends.frombytes(PyBytes_FromStringAndSize(work.ends.data, work.ends.size))
+                if ends is None and end < STRIDE:  # one call in place of two, for the usual line
+                    ends = self.array_type(OFFSET, PyBytes_FromStringAndSize(work.ends.data, work.ends.size))
+                else:
+                    ends = ends or self.array_type(OFFSET)
+                    ends.frombytes(PyMemoryView_FromMemory(work.ends.data, work.ends.size, PyBUF_READ))
                 start = end
         finally:
             return_workspace(&work)
-        return ends
+        return ends or self.array_type(OFFSET)
 
     cdef Py_ssize_t cut_stride(self, Text text, Py_ssize_t start, Workspace* work) except -1:
         """Replace the ends in `work` with the next ones from `start`, and return the last."""
