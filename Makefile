@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
 NATIVE := $(shell find leantok -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -o -name '*.h') $(wildcard tables/*.py)
+KERNELS := $(subst /,.,$(basename $(filter %.pyx,$(NATIVE))))
 CHECKED := build/checked-tree
 SANITIZER = $$($(abspath $(BIN))/python -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so
 # Python itself leaks at exit, and recording the stack of each allocation would double the time.
@@ -26,6 +27,7 @@ lint: $(VENV)/.leantok $(VENV)/.tools
 	$(BIN)/ruff format --check .
 	@echo cython-lint; PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter %.pyx %.pxd %.pxi,$(NATIVE))
 	$(BIN)/mypy
+	@echo stubtest; $(BIN)/python -m mypy.stubtest --ignore-missing-stub --ignore-disjoint-bases $(KERNELS)
 
 build: $(VENV)/.tools  ## after an edit, compiles only what changed
 	$(BIN)/python setup.py --quiet build_ext --inplace

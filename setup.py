@@ -16,8 +16,7 @@ from setuptools.modified import newer_group
 
 CHECKED = os.environ.get("LEANTOK_CHECKED") == "1"
 GENERATED = Path("build", "checked" if CHECKED else "generated")
-# An empty buffer's end is NULL + 0, which clang reports as a pointer overflow. ASan still checks every access.
-SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize=pointer-overflow", "-fno-sanitize-recover=undefined"]
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=undefined"]
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,

@@ -116,7 +116,7 @@ cdef class PairTable:
     cdef int match(self, const Window* window, Match* matches) noexcept nogil:
         """List the window's pairs that pass the sieve and are in the table, and return how many there are."""
         cdef const uint8_t* sieve = self.sieve
-        cdef const uint32_t* symbols = window.symbols
+        cdef const uint32_t* symbols = &window.symbols[0]
         cdef int[WINDOW + 64] passed
         cdef int shift = self.sieve_shift
         cdef size_t i, count = 0, found = 0

@@ -132,7 +132,7 @@ cdef class Symbols:
         memset(places, 0, sizeof(places))
         while read_record(&source, &record):
             places[min(record.count, <uint64_t>COMMON)] += 1
-        for i in range(COMMON + 1):
+        for i in range(<size_t>COMMON + 1):
             places[i], total = total, total + places[i]
         cdef Record* ordered = <Record*>allocate(total, sizeof(Record))
         try:
