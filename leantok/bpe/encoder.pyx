@@ -12,8 +12,6 @@ from leantok.bpe.passage cimport CUT, DOCUMENT_START, Passage
 from leantok.bpe.pipeline cimport ALIGNED_IDS, CHUNKS, IDS, Alignment, Pipeline, Product, Worker
 from leantok.bpe.transcoding cimport transcode
 
-from array import array
-
 cdef extern from "Python.h":
     """
     /* The start of a NumPy array, which its ABI fixes. The buffer protocol would cost as much as encoding a line. */
@@ -89,6 +87,8 @@ cdef class Encoder(Pipeline):
         return worker
 
     cdef inline list ids_between(self, Worker worker, size_t start, size_t stop):
+        if start == stop:
+            return []
         return self.vocabulary.to_list(worker.out.data + start, (stop - start) >> self.itemsize // 2, self.itemsize)
 
     def encode(self, text):
@@ -104,7 +104,7 @@ cdef class Encoder(Pipeline):
             self.dtype = numpy.dtype(numpy.uint32)
             self.empty = numpy.empty
         cdef Worker worker = self.encoded(text, IDS)
-        cdef Py_ssize_t count = worker.out.size // self.itemsize
+        cdef Py_ssize_t count = worker.out.size >> self.itemsize // 2
         ids = self.empty(count, self.dtype)
         convert(worker.out.data, self.itemsize, array_data(ids), 4, count)
         self.dismiss(worker)
@@ -174,7 +174,7 @@ cdef class Encoder(Pipeline):
         """The chunks of a Batch, back to back, and the end of each. Added tokens are left out."""
         cdef Worker worker = self.hire(CHUNKS)
         self.run_batch(worker, batch, -1)
-        chunks = to_bytes(&worker.out), array("q", to_bytes(&worker.notes))
+        chunks = to_bytes(&worker.out), as_offsets(to_bytes(&worker.notes))
         self.dismiss(worker)
         return chunks
 
@@ -196,7 +196,7 @@ cdef class Encoder(Pipeline):
                 if separator >= 0 and not (unfinished and i == count - 1):
                     append(&worker.out, &separator, self.itemsize)  # its low bytes come first
                 start, ends[i] = ends[i], worker.out.size >> self.itemsize // 2
-        return array("q", offsets)
+        return as_offsets(offsets)
 
     def last_seam(self, bytes data not None):
         """The last offset in `data` between two characters that no merge joins, or 0."""
@@ -207,6 +207,12 @@ cdef class Encoder(Pipeline):
                 if text[i] != 0xE2 and text[i - 3] != 0xE2:  # perhaps SentencePiece's mark, which becomes a space
                     return i
         return 0
+
+
+cdef object as_offsets(data):
+    from array import array  # not at the top: encoding a str needs none
+
+    return array("q", data)
 
 
 cdef inline bytes to_bytes(const Buffer* buffer):

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
-
-from leantok._native.batch import Batch, to_utf8
 from leantok.bpe import scanner
 from leantok.bpe.scanner import CASED, DIGIT, FINAL_SPACE, GPT2, GPT4, MARKS, NO_CONTRACTIONS
 
@@ -123,19 +120,11 @@ class Splitter:
 
     def split(self, text: str) -> list[str]:
         """The chunks of `text`. As in tiktoken, what no alternative matches is left out."""
+        from leantok._native.batch import to_utf8
+
         if self.scanner is None:
             return [text[start:end] for start, end in self.spans(text)]
         return scanner.split(self.scanner, to_utf8(text))
-
-    def presplit(self, batch: Batch) -> Batch:
-        """A batch with each chunk of `batch` as a document, for the scanner WHOLE: how kernels take any expression."""
-        data, ends, start = bytearray(), array("q"), 0
-        for end in batch.ends:
-            for chunk in self.split(batch.data[start:end].decode()):
-                data += chunk.encode()
-                ends.append(len(data))
-            start = end
-        return Batch(bytes(data), ends)
 
     def cut(self, data: bytes) -> int:
         """Where a long document may be cut (see `batch.Cut`). Nothing is known of an expression with no scanner."""

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import operator
 import os
-from array import array
 
-from leantok.bpe.merge_lists import check_merges, compile_merges, expand
 from leantok.bpe.overlay import Overlay
 from leantok.bpe.steps import AddedToken, Steps
+from leantok.bpe.vocabulary import Vocabulary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from array import array
     from collections.abc import Iterable, Mapping, Sequence
     from typing import Any
 
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from leantok.bpe.encoder import Encoder
     from leantok.bpe.overlay import Allowed
     from leantok.bpe.streams import DecodeStream
-    from leantok.bpe.vocabulary import Vocabulary
 
     SpecialTokens = Mapping[str, int] | Iterable[str]
 
@@ -95,6 +94,10 @@ class Tokenizer:
 
         The special tokens come last. An extension keeps the steps of its base, whatever `pattern` is.
         """
+        from array import array
+
+        from leantok.bpe.merge_lists import check_merges, compile_merges
+
         merges, first_id = array("I", merges), 256 if base is None else base.vocab_size
         check_merges(merges, first_id)
         size = first_id + len(merges) // 2
@@ -278,6 +281,8 @@ class Tokenizer:
     @property
     def recipe(self) -> dict[int, list[int]]:
         """For a tokenizer trained with `base=`, the IDs of the base that each new token is made of."""
+        from leantok.bpe.merge_lists import expand
+
         return expand(self._extension[1:], self._extension[0]) if self._extension else {}
 
     def mergeable_ranks(self) -> dict[bytes, int]:
@@ -311,7 +316,9 @@ class Tokenizer:
     @property
     def _vocabulary(self) -> Vocabulary:
         model = self._model
-        if isinstance(model, array):
+        if not isinstance(model, Vocabulary):
+            from leantok.bpe.merge_lists import compile_merges
+
             model = self._model = compile_merges(model)
         return model
 

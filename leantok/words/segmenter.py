@@ -77,6 +77,11 @@ class Segmenter:
         return f"<Segmenter {lang}{f', {engine}' if engine else ''}>"
 
     @property
+    def lang(self) -> str:
+        """The language that it cuts, or "auto"."""
+        return self._arguments[0]  # type: ignore[no-any-return]
+
+    @property
     def engine(self) -> Engine:
         """The native engine, for kernels that cut text without the GIL."""
         return self._cutter.engine

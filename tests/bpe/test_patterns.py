@@ -1,6 +1,5 @@
 import pickle
 import random
-from array import array
 
 import pytest
 import regex
@@ -10,7 +9,6 @@ import unicodedata2
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leantok._native.batch import Batch
 from leantok.bpe import scanner
 from leantok.bpe.patterns import PATTERNS, SCANNERS, Splitter
 
@@ -117,8 +115,6 @@ def test_any_other_expression_goes_through_regex():
     splitter = pickle.loads(pickle.dumps(Splitter(r"(\p{L})+|\d*")))
     assert splitter.split("ab, กข12") == ["ab", "กข", "12"]
     assert splitter.spans("ab, กข12") == [(0, 2), (4, 6), (6, 8)]
-    chunks = splitter.presplit(Batch(b"ab cde", array("q", [4, 6])))
-    assert (chunks.data, list(chunks.ends)) == (b"abcde", [2, 3, 5])
 
 
 @pytest.mark.parametrize(

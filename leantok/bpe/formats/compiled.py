@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from array import array
+import struct
 from itertools import accumulate, pairwise
 
 from leantok._native.mapped import Tables, write_tables
@@ -28,17 +28,17 @@ def write(
     extension: Sequence[int],
 ) -> None:
     sections = {
-        "options": array("I", [steps.sentencepiece, steps.strips_prefix, steps.trim]),
-        "ids_before": array("I", steps.before),
-        "ids_after": array("I", steps.after),
+        "options": _numbers([steps.sentencepiece, steps.strips_prefix, steps.trim]),
+        "ids_before": _numbers(steps.before),
+        "ids_after": _numbers(steps.after),
         **_pack("normalizers", [field for step in steps.normalizers for field in step]),
         **_pack("splitters", [field for step in steps.splitters for field in step]),
         **_pack("added", [token.content for token in added]),
-        "added_ids": array("I", [token.id for token in added]),
+        "added_ids": _numbers([token.id for token in added]),
         "added_flags": bytes(_FLAGS.index(tuple(token[2:])) for token in added),
         "json": steps.json.encode(),
         "settings": settings.encode(),
-        "extension": array("I", extension),
+        "extension": _numbers(extension),
     }
     write_tables(path, KIND, VERSION, {**sections, **vocabulary.sections})
 
@@ -70,8 +70,12 @@ def read(path: str | os.PathLike[str], verify: bool) -> tuple[Vocabulary, Steps,
         raise error if str(error).startswith(tables.source) else tables.damaged(str(error)) from None
 
 
-def _pack(name: str, texts: Sequence[str]) -> dict[str, bytes | array[int]]:
-    return {name: "".join(texts).encode(), f"{name}_ends": array("I", accumulate(map(len, texts)))}
+def _numbers(numbers: Sequence[int]) -> bytes:
+    return struct.pack(f"<{len(numbers)}I", *numbers)
+
+
+def _pack(name: str, texts: Sequence[str]) -> dict[str, bytes]:
+    return {name: "".join(texts).encode(), f"{name}_ends": _numbers([*accumulate(map(len, texts))])}
 
 
 def _unpack(tables: Tables, name: str) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from itertools import pairwise
 
 from leantok._native.batch import Batch
 from leantok.bpe.patterns import Splitter
@@ -67,8 +68,12 @@ class Chunker:
         """The chunks side by side, and their ends."""
         if self._base is not None:
             return self._base._split_block(batch)
-        chunks = self._splitter.presplit(batch)
-        return chunks.data, chunks.ends
+        data, ends = bytearray(), array("q")
+        for start, end in pairwise((0, *batch.ends)):
+            for chunk in self._splitter.split(batch.data[start:end].decode()):
+                data += chunk.encode()
+                ends.append(len(data))
+        return bytes(data), ends
 
     def _passages(self, batch: Batch) -> Iterator[int]:
         """The end of each stretch of `batch` that the segmenter sees at once."""
@@ -98,8 +103,7 @@ class Chunker:
 
 def _dictionary_memory(segmenter: Segmenter) -> int:
     """A model that was learned for another language counts as the smallest dictionary."""
-    lang = segmenter._arguments[0]
-    return DICTIONARY_MEMORY.get(lang, min(DICTIONARY_MEMORY.values())) << 20
+    return DICTIONARY_MEMORY.get(segmenter.lang, min(DICTIONARY_MEMORY.values())) << 20
 
 
 def _segmenter_for(words: str | Segmenter) -> Segmenter:
