@@ -55,7 +55,8 @@ checked: $(VENV)/.tools
 	$(PIP) atheris
 	mkdir -p $(CHECKED)
 	git ls-files | xargs cp --parents --preserve --update --target-directory $(CHECKED)
-	cd $(CHECKED) && CC=clang LDSHARED="clang -shared" CFLAGS=-fsanitize=fuzzer-no-link LEANTOK_CHECKED=1 \
+	cd $(CHECKED) && CC=clang LDSHARED="clang -shared" LEANTOK_CHECKED=1 \
+		CFLAGS="-fsanitize=fuzzer-no-link -fsanitize-ignorelist=fuzz/ubsan-ignored.txt" \
 		$(IN_CHECKED) setup.py --quiet build_ext --inplace
 
 clean:
