@@ -27,7 +27,8 @@ lint: $(VENV)/.leantok $(VENV)/.tools
 	$(BIN)/ruff format --check .
 	@echo cython-lint; PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter %.pyx %.pxd %.pxi,$(NATIVE))
 	$(BIN)/mypy
-	@echo stubtest; $(BIN)/python -m mypy.stubtest --ignore-missing-stub --ignore-disjoint-bases $(KERNELS)
+	@echo stubtest; $(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
+		--ignore-missing-stub --ignore-disjoint-bases $(KERNELS)
 
 build: $(VENV)/.tools  ## after an edit, compiles only what changed
 	$(BIN)/python setup.py --quiet build_ext --inplace

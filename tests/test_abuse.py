@@ -1,5 +1,6 @@
 """Every kernel under strain: many calls, many threads, a fork, no memory left and no disk left."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -45,9 +46,11 @@ def test_a_million_calls_leak_nothing(calls):
     repeat(1000)
     tracemalloc.start()  # it sees every allocation of ours, and finds a byte lost in each call
     repeat(2000)
-    lost = tracemalloc.get_traced_memory()[0]
+    gc.collect()  # empties Python's free lists
+    snapshot = tracemalloc.take_snapshot()
     tracemalloc.stop()
-    assert lost < 20_000
+    ours = [tracemalloc.Filter(True, files) for files in (__file__, f"{leantok.__path__[0]}/*")]  # not other threads'
+    assert sum(trace.size for trace in snapshot.filter_traces(ours).traces) < 2000
     if "LD_PRELOAD" not in os.environ:  # a sanitizer holds on to what is freed
         before = resident()
         repeat(1_000_000 // len(calls))

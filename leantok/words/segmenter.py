@@ -79,7 +79,7 @@ class Segmenter:
     @property
     def lang(self) -> str:
         """The language that it cuts, or "auto"."""
-        return self._arguments[0]  # type: ignore[no-any-return]
+        return self._arguments[0]
 
     @property
     def engine(self) -> Engine:
