@@ -55,6 +55,7 @@ fuzz: checked  ## ARGS=--help lists the options
 checked: $(VENV)/.tools
 	$(PIP) atheris
 	mkdir -p $(CHECKED)
+	ln -sfn ../../shared $(dir $(CHECKED))shared
 	git ls-files | xargs cp --parents --preserve --update --target-directory $(CHECKED)
 	cd $(CHECKED) && CC=clang LDSHARED="clang -shared" LEANTOK_CHECKED=1 \
 		CFLAGS="-fsanitize=fuzzer-no-link -fsanitize-ignorelist=fuzz/ubsan-ignored.txt" \
