@@ -18,7 +18,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import leantok
 from leantok._native.files import atomic_write
@@ -41,6 +41,17 @@ class File(NamedTuple):
     def outside(self) -> bool:
         """Whether the path leaves the run's folder, on any system."""
         return ".." in PureWindowsPath(self.path).parts or bool(PureWindowsPath(self.path).anchor)
+
+
+class _Fields(dict[str, Any]):
+    """One part of a link. A field that it lacks is damage to the file, and is reported as that."""
+
+    def __init__(self, fields: Mapping[str, Any], path: Path, part: str) -> None:
+        super().__init__(fields)
+        self._path, self._part = path, part
+
+    def __missing__(self, key: str) -> NoReturn:
+        raise ValueError(f"{self._path} is damaged: its {self._part} lack {key!r}")
 
 
 @dataclass(frozen=True)
@@ -79,8 +90,10 @@ class Link:
             )
             if any(file.outside for file in outputs.values()):
                 raise ValueError("it has an output outside the run")
-            rest = (dict(document[key]) for key in ("settings", "facts", "versions"))
-            return cls(path, sha256, document["previous"], str(document["kind"]), inputs, outputs, *rest)
+            document |= {"inputs": inputs, "outputs": outputs}
+            parts = ("inputs", "outputs", "settings", "facts", "versions")
+            fields = {part: _Fields(document[part], path, part) for part in parts}
+            return cls(path, sha256, document["previous"], str(document["kind"]), **fields)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise ValueError(f"{path} is damaged: {error}") from None
 

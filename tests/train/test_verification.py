@@ -93,6 +93,16 @@ def test_forged_tokens_are_caught_by_a_replay(flow):
     assert verdict.status == "does not match" and "tokens.bin is not what its inputs give" in verdict.message
 
 
+def test_a_field_taken_out_of_a_forged_link_is_named(flow):
+    rehash(flow, lambda link: link["settings"].pop("min_freq", None))
+    with pytest.raises(ValueError, match=r"tokenizer\.json is damaged: its settings lack 'min_freq'"):
+        verify(flow, replay=True)
+    rehash(flow, lambda link: link["settings"].pop("train", None))
+    assert "its settings lack 'train'" in verify(flow).message
+    with pytest.raises(ValueError, match=r"fit\.json is damaged: its settings lack 'train'"):
+        generate(flow, "a")
+
+
 def test_final_weights_that_are_not_the_last_checkpoints_need_no_replay(flow):
     nudge(flow / "model.safetensors")
     rehash(flow)
@@ -120,7 +130,8 @@ def test_a_recorded_name_that_no_file_can_have_is_missing(flow):
         ("checkpoint", lambda link: link["settings"]["train"].update(seed=1), "config is not the plan's"),
         ("checkpoint", lambda link: link["facts"]["log"].pop(0), "out of order"),
         ("checkpoint", lambda link: link["facts"]["log"][0].update(loss=0.1), "log is another run's"),
-        ("checkpoint", lambda link: link["facts"].pop("log"), "missing or malformed"),
+        ("checkpoint", lambda link: link["facts"].pop("log"), "its facts lack 'log'"),
+        ("checkpoint", lambda link: link["facts"].update(log=[{}]), "missing or malformed"),
         ("model", lambda link: link["outputs"]["plot"].update(path="../sample.txt"), "outside the run"),
     ],
 )
