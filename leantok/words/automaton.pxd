@@ -61,6 +61,13 @@ cdef inline Arc follow(const Automaton* automaton, Arc arc, uint32_t label) noex
     return arc if arc_label(arc) == label else 0
 
 
+cdef inline Arc follow_blindly(const Automaton* automaton, Arc arc, uint32_t label) noexcept nogil:
+    """`follow` without a branch, for an automaton that has arcs."""
+    cdef size_t slot = arc_base(arc) + label
+    arc = automaton.arcs[slot if slot < automaton.arc_count else 0]  # slot 0 is always empty
+    return arc & -<Arc>(arc_label(arc) == label)
+
+
 cdef inline size_t checked_rank(const Automaton* automaton, Arc arc) noexcept nogil:
     """The rank of `arc`, safe to index with even if the file is damaged."""
     cdef size_t rank = arc_rank(arc)

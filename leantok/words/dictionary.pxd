@@ -8,6 +8,7 @@ cdef class Dictionary:
     cdef Automaton automaton    # points into `_tables`
     cdef readonly object _tables
     cdef double* logarithms     # owns `automaton.log_frequencies`
+    cdef void* thai_openings    # owned; NULL until newmm first uses the dictionary
     cdef Py_ssize_t count       # words
     cdef Py_ssize_t prefix_count  # different beginnings of words; it bounds a listing of a damaged file
     cdef Py_ssize_t longest     # no word is longer

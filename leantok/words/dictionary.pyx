@@ -47,6 +47,7 @@ cdef class Dictionary:
 
     def __dealloc__(self):
         free(self.logarithms)
+        free(self.thai_openings)
 
     @staticmethod
     def build(words):

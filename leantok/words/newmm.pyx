@@ -9,11 +9,15 @@ This file has the rule in full. `newmm_window.pxd` takes the stretches that fit 
 
 from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t
 
+from leantok._native.buffer cimport allocate_zeroed
 from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport Text, char_at, char_t
+from leantok.words.dictionary cimport Dictionary
 from leantok.words.engine cimport STRIDE, Engine, Workspace, emit, scratch, token_count
 from leantok.words.lexicon cimport Lexicon, Walk, Words, advance, at_word, start_walk
-from leantok.words.newmm_window cimport MAX_EDGES, SHORT, WINDOW, Window, cut_short_stretch, find_short_words
+from leantok.words.newmm_window cimport (
+    MAX_EDGES, SHORT, WINDOW, Openings, Window, cut_short_stretch, find_short_words, tabulate_openings,
+)
 from leantok.words.non_thai cimport may_be_in_number, non_thai_end, rejoin_numbers, starts_non_thai
 from leantok.words.tcc cimport LAG, ClusterScan, mark_clusters, start_clusters
 
@@ -33,6 +37,7 @@ cdef struct Edge:   # a word, as offsets from the start of its stretch
 
 cdef struct Search:
     const Words* words
+    const Openings* openings
     Py_ssize_t longest      # no word is longer
     Py_ssize_t length       # of the text
     Workspace* work
@@ -48,16 +53,19 @@ cdef class NewmmEngine(Engine):
     """
 
     cdef Lexicon lexicon
+    cdef const Openings* openings   # NULL if there is no dictionary
     cdef bint join_numbers
 
     def __cinit__(self, Lexicon lexicon not None, bint join_numbers=True, bint live=False):
         self.lexicon = lexicon
+        self.openings = NULL if lexicon.dictionary is None else openings_of(lexicon.dictionary)
         self.join_numbers = join_numbers
         self.needs_gil = live
 
     cdef Py_ssize_t cut_some(self, Text text, Workspace* work) except -1 nogil:
         cdef Search search = Search(
-            &self.lexicon.words, self.lexicon.longest(), text.length, work, start_clusters(False), NULL, 0
+            &self.lexicon.words, self.openings, self.lexicon.longest(), text.length, work, start_clusters(False),
+            NULL, 0,
         )
         if text.kind == 1:
             return cut_words(&search, <const uint8_t*>text.data, self.join_numbers)
@@ -74,6 +82,14 @@ cdef class NewmmEngine(Engine):
         return start[0] < end[0]
 
 
+cdef const Openings* openings_of(Dictionary dictionary) except NULL:
+    """Made once, since PyThaiNLP's functions make an engine for each call."""
+    if dictionary.thai_openings == NULL:
+        dictionary.thai_openings = allocate_zeroed(1, sizeof(Openings))
+        tabulate_openings(<Openings*>dictionary.thai_openings, &dictionary.automaton)
+    return <const Openings*>dictionary.thai_openings
+
+
 cdef Py_ssize_t cut_words(Search* search, const char_t* text, bint join_numbers) except -1 nogil:
     cdef Py_ssize_t end = 0, first = token_count(search.work)
     cdef Py_ssize_t origin
@@ -83,7 +99,7 @@ cdef Py_ssize_t cut_words(Search* search, const char_t* text, bint join_numbers)
         origin = end
         if window.stop < min(origin + SHORT, search.length):
             mark_up_to(search, text, min(origin + WINDOW + SHORT, search.length))
-            find_short_words(&window, search.words, text, search.marks, origin, search.length)
+            find_short_words(&window, search.words, search.openings, text, search.marks, origin, search.length)
         if not window.lengths[origin - window.start]:
             end = skip_unknown(search, text, origin)
             emit(search.work, end)

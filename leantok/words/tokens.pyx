@@ -1,9 +1,9 @@
 """From an engine's offsets to Python's answers: lists of str, spans and arrays."""
 
-from cpython.buffer cimport PyBUF_READ
-from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.list cimport PyList_New
-from cpython.memoryview cimport PyMemoryView_FromMemory
+from cpython.sequence cimport PySequence_Repeat
+from libc.string cimport memcpy
 
 from leantok._native.buffer cimport Buffer, append, release, reserve
 from leantok._native.text cimport Text, view
@@ -52,7 +52,7 @@ cdef class Cutter:
 
     cdef readonly Engine engine
     cdef bint keep_whitespace
-    cdef object array_type  # imported when first needed
+    cdef object one_offset  # an array to repeat, which is quicker than calling its class; made when first needed
 
     def __cinit__(self, Engine engine not None, bint keep_whitespace=True):
         self.engine = engine
@@ -138,10 +138,10 @@ cdef class Cutter:
         cdef Text text = view(string)
         cdef Py_ssize_t end, start = 0
         cdef Workspace work
-        if self.array_type is None:
+        if self.one_offset is None:
             from array import array
 
-            self.array_type = array
+            self.one_offset = array(OFFSET, [0])
         ends = None
         borrow_workspace(&work)
         try:
@@ -149,15 +149,15 @@ cdef class Cutter:
                 end = self.cut_stride(text, start, &work)
                 if not self.keep_whitespace:
                     self.trim_ends(text, start, &work)
-                if ends is None and end < STRIDE:  # one call in place of two, for the usual line
-                    ends = self.array_type(OFFSET, PyBytes_FromStringAndSize(work.ends.data, work.ends.size))
+                more = self.array_of(&work)
+                if ends is None:
+                    ends = more
                 else:
-                    ends = ends or self.array_type(OFFSET)
-                    ends.frombytes(PyMemoryView_FromMemory(work.ends.data, work.ends.size, PyBUF_READ))
+                    ends += more
                 start = end
         finally:
             return_workspace(&work)
-        return ends or self.array_type(OFFSET)
+        return self.one_offset * 0 if ends is None else ends
 
     cdef Py_ssize_t cut_stride(self, Text text, Py_ssize_t start, Workspace* work) except -1:
         """Replace the ends in `work` with the next ones from `start`, and return the last."""
@@ -187,6 +187,14 @@ cdef class Cutter:
                 tokens.append(token_at(cache, string, text, start, end))
             start = ends[i]
         return tokens
+
+    cdef object array_of(self, const Workspace* work):
+        cdef Py_buffer items
+        ends = PySequence_Repeat(self.one_offset, token_count(work))
+        PyObject_GetBuffer(ends, &items, PyBUF_WRITABLE)
+        memcpy(items.buf, work.ends.data, work.ends.size)
+        PyBuffer_Release(&items)
+        return ends
 
     cdef void trim_ends(self, Text text, Py_ssize_t done, Workspace* work) noexcept:
         cdef Py_ssize_t* ends = token_ends(work)

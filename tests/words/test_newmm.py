@@ -45,6 +45,15 @@ def test_dense_dictionaries_equal_pythainlp():
             assert segment(text) == pythainlp.word_tokenize(text, trie), (words, text)
 
 
+def test_a_dictionary_with_hundreds_of_different_characters_equals_pythainlp():
+    """Words that open with one of the rarer characters leave the fast path."""
+    pieces = ["ก", "กา", "ข"] * 40 + [chr(0x4E00 + n) for n in range(300)]
+    words = sorted(set(texts(pieces, 3000, 4)) - {""})
+    segment, trie = leantok.Segmenter("th", dictionary=words).segment, Trie(words)
+    for text in texts([*words, *pieces], 1000, 20, seed=1):
+        assert segment(text) == pythainlp.word_tokenize(text, trie), text
+
+
 def test_user_words_equal_a_larger_dictionary():
     added = sorted({word.strip() for word in texts(THAI_PIECES, 300, 3)} - {""})
     segment = leantok.Segmenter("th", words=[*added, ("ตาก", 0)]).segment
@@ -65,7 +74,7 @@ def test_a_million_repeats_join_back(unit):
     assert "".join(leantok.segment(unit * 1_000_000, "th")) == unit * 1_000_000
 
 
-@pytest.mark.parametrize("size", [62, 63, 64, 65, 200])
+@pytest.mark.parametrize("size", [61, 62, 63, 64, 65, 200])
 def test_words_about_as_long_as_a_machine_word_equal_pythainlp(size):
     words = ["ก", "กข", "ก" * size, "ก" * (size - 1) + "ข", "ข" + "ก" * (size - 2)]
     trie = Trie(words)
