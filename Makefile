@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
-NATIVE := $(shell find leantok -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -o -name '*.h') $(wildcard tables/*.py)
+NATIVE := $(shell find leantok leantok_train -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi' -o -name '*.h') $(wildcard tables/*.py)
 KERNELS := $(subst /,.,$(basename $(filter %.pyx,$(NATIVE))))
 CHECKED := build/checked-tree
 SANITIZER = $$($(abspath $(BIN))/python -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so
+# Tests of peak memory, which a sanitizer multiplies, and slow tests that reach no kernel which the others miss.
+UNSANITIZED := subword/training/test_peak.py \
+	hf chat cli/test_faults.py test_docs.py train/jobs train/record train/test_cli.py train/loop/test_training.py
 # Python itself leaks at exit, and recording the stack of each allocation would double the time.
 ASAN := detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0:quarantine_size_mb=16
 IN_CHECKED = LD_PRELOAD=$(SANITIZER) ASAN_OPTIONS=$(ASAN) PYTHONMALLOC=malloc \
@@ -14,13 +17,22 @@ IN_CHECKED = LD_PRELOAD=$(SANITIZER) ASAN_OPTIONS=$(ASAN) PYTHONMALLOC=malloc \
 # The tools are installed without byte code, which is much quicker, so Python must be free to write what it needs.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint build bench bench-kernels memory sanitize fuzz checked clean
+.PHONY: demo test test-arm test-windows test-python lint build bench bench-kernels memory sanitize fuzz checked clean
 
-demo: $(VENV)/.leantok  ## CORPUS=file runs it on your own text
+demo: $(VENV)/.leantok  ## without torch; CORPUS=file runs it on your own text
 	$(BIN)/python demo/demo.py $(if $(CORPUS),"$(CORPUS)")
 
 test: $(VENV)/.leantok $(VENV)/.tools  ## ARGS go to pytest
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+test-arm: $(VENV)/.leantok $(VENV)/.tools  ## under QEMU; ARGS go to pytest, and TEXT=file is the text to compare on
+	tests/platforms/arm.sh $(BIN)/python $(ARGS)
+
+test-windows: $(VENV)/.leantok $(VENV)/.tools  ## with MinGW and Wine; ARGS go to pytest
+	tests/platforms/windows.sh $(BIN)/python $(ARGS)
+
+test-python: $(VENV)/.leantok $(VENV)/.tools  ## VERSION=3.14, 3.14t or lowest; ARGS go to pytest
+	tests/platforms/python.sh $(BIN)/python $(or $(VERSION),3.14t) $(ARGS)
 
 lint: $(VENV)/.leantok $(VENV)/.tools
 	$(BIN)/ruff check .
@@ -28,7 +40,7 @@ lint: $(VENV)/.leantok $(VENV)/.tools
 	@echo cython-lint; PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter %.pyx %.pxd %.pxi,$(NATIVE))
 	$(BIN)/mypy
 	@echo stubtest; $(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
-		--ignore-missing-stub --ignore-disjoint-bases $(KERNELS)
+		--ignore-missing-stub --ignore-disjoint-bases --allowlist .ci/stubtest-allowed.txt $(KERNELS)
 
 build: $(VENV)/.tools  ## after an edit, compiles only what changed
 	$(BIN)/python setup.py --quiet build_ext --inplace
@@ -45,8 +57,8 @@ memory: $(VENV)/.leantok $(VENV)/.tools  ## where the bytes go: ARGS is a leanto
 	$(BIN)/python -m memray run --native --force -o build/memray.bin -m leantok $(ARGS) > /dev/null
 	$(BIN)/python -m memray summary build/memray.bin
 
-sanitize: checked  ## ARGS go to pytest
-	cd $(CHECKED) && $(IN_CHECKED) -m pytest --ignore tests/train --ignore tests/hf --ignore tests/test_docs.py $(ARGS)
+sanitize: checked  ## ARGS go to pytest, which must not capture what a sanitizer prints as it stops the process
+	cd $(CHECKED) && $(IN_CHECKED) -m pytest --capture=sys $(addprefix --ignore=tests/,$(UNSANITIZED)) $(ARGS)
 
 fuzz: checked  ## ARGS=--help lists the options
 	cd $(CHECKED) && $(IN_CHECKED) -m fuzz $(ARGS)
@@ -63,16 +75,18 @@ checked: $(VENV)/.tools
 
 clean:
 	rm -rf build dist leantok/data/built $(VENV)/.leantok
-	find leantok -name '*.so' -delete
+	find leantok leantok_train -name '*.so' -delete
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
 
 # pip ranks a CPU build of this version (2.13.0+cpu) above the CUDA one, wherever its sources offer both.
-$(VENV)/.torch:
-	$(PYTHON) -m venv $(VENV)
+$(VENV)/.torch: | $(BIN)/python
 	$(PIP) torch==2.13.0
 	touch $@
 
-$(VENV)/.leantok: $(VENV)/.torch pyproject.toml setup.py $(NATIVE)
-	$(PIP) --editable ".[train]"
+$(VENV)/.leantok: pyproject.toml setup.py $(NATIVE) | $(BIN)/python
+	$(PIP) --editable ".[llama]"
 	touch $@
 
 $(VENV)/.tools: $(VENV)/.torch requirements-dev.txt requirements-vocabularies.txt

@@ -24,6 +24,7 @@ DIRECTIVES = {
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
+    "freethreading_compatible": True,  # see _native/sharing.pxd
     "binding": False,  # plain built-in functions: quicker to call, and smaller modules
     "embedsignature": True,
     "embedsignature.format": "clinic",
@@ -64,6 +65,7 @@ class BuildKernelsAndTables(build_ext):
     def build_extension(self, extension: Extension) -> None:
         if self.compiler.compiler_type != "msvc":
             extension.extra_compile_args = ["-O1", "-g", *SANITIZERS] if CHECKED else ["-O3", "-g0"]
+            extension.extra_compile_args.append("-ffp-contract=off")  # a fused multiply-add would round differently
             extension.extra_link_args = SANITIZERS if CHECKED else []
         super().build_extension(extension)
 
@@ -74,13 +76,13 @@ def kernel(source: Path) -> Extension:
         ".".join(source.with_suffix("").parts),
         [source.as_posix()],
         include_dirs=[".", *map(str, folders), str(GENERATED)],
-        depends=[header.as_posix() for folder in folders for header in folder.glob("*.h")],
+        depends=[header.as_posix() for folder in folders for header in folder.rglob("*.h")],
     )
 
 
 if __name__ == "__main__":  # Cython's worker processes import this file again
     sys.path.insert(0, "")  # for `tables`: a build front end leaves the project off the path
     setup(
-        ext_modules=[kernel(source) for source in sorted(Path("leantok").rglob("*.pyx"))],
+        ext_modules=[kernel(source) for source in sorted(Path().glob("leantok*/**/*.pyx"))],
         cmdclass={"build_ext": BuildKernelsAndTables},
     )

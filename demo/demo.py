@@ -14,6 +14,7 @@ import leantok
 
 SAMPLE = Path(__file__).parent / "sample.txt"
 FOLDER = Path("build", "demo")
+FEWEST_STEPS, MOST_STEPS = 400, 1000  # enough for the model to spell words
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # of ru_maxrss
 
 
@@ -44,16 +45,18 @@ def main() -> None:
     print(*(line.rstrip()[:120] for line in shown), sep="\n")
 
     vocab_size = min(4096, 512 + words.stat().st_size // 32)
-    stages.append(stage("Tokenizer", "leantok", "train-bpe", corpus, "--vocab-size", vocab_size, "-o", tokenizer))
+    options = ["--vocab-size", vocab_size, "--pattern", "marks"]
+    stages.append(stage("Tokenizer", "leantok", "train-bpe", corpus, *options, "-o", tokenizer))
     stages.append(stage("Tokens", "leantok", "encode", tokenizer, corpus, "-o", tokens))
-    seq_len = max(4, min(128, len(leantok.TokenFile.open(tokens)) // 64))
-    settings = ["--preset", "1m", "--seq-len", seq_len, "--steps", 200, "--checkpoint-every", 40]
+    count = len(leantok.TokenFile.open(tokens))
+    seq_len, steps = max(4, min(128, count // 64)), max(FEWEST_STEPS, min(MOST_STEPS, count // 100))
+    settings = ["--preset", "1m", "--seq-len", seq_len, "--steps", steps, "--checkpoint-every", steps // 5]
     stages.append(stage("Llama", "leantok-train", "fit", tokens, "--tokenizer", tokenizer, "-o", run, *settings))
     stages.append(stage("Verify", "leantok-train", "verify", run))
     prompt = "".join(shown[0].split("|")[:2]).strip()[:40]
     stages.append(stage("Sample", "leantok-train", "generate", run, f"--prompt={prompt}", "--max-tokens", 80))
 
-    print(f"\n{'stage':<10}{'seconds':>8}{'peak MiB':>10}   (the whole process; torch is most of the large ones)")
+    print(f"\n{'stage':<10}{'seconds':>8}{'peak MiB':>10}   (the whole process)")
     for title, seconds, peak in stages:
         print(f"{title:<10}{seconds:>8.1f}{peak:>10.1f}")
 

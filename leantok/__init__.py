@@ -3,54 +3,68 @@
 Each name is imported at its first use, so a program pays only for what it calls.
 """
 
-__version__ = "0.1.0"
+import sys
+
+__version__ = "0.2.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+
     from leantok import chat as chat
     from leantok import compat as compat
     from leantok import hf as hf
-    from leantok.bpe.tokenizer import Tokenizer as Tokenizer
-    from leantok.bpe.training.counts import ChunkCounts as ChunkCounts
-    from leantok.bpe.training.counts import count_chunks as count_chunks
-    from leantok.bpe.training.train import train_bpe as train_bpe
-    from leantok.corpus.readers import read_texts as read_texts
-    from leantok.corpus.token_files import encode_files as encode_files
-    from leantok.corpus.token_reader import TokenFile as TokenFile
-    from leantok.corpus.wiki import clean_wiki as clean_wiki
-    from leantok.corpus.wiki import read_wiki as read_wiki
+    from leantok.corpus.readers.texts import read_texts as read_texts
+    from leantok.corpus.token_files.reading import TokenFile as TokenFile
+    from leantok.corpus.token_files.writing import encode_files as encode_files
+    from leantok.corpus.token_files.writing import encode_texts as encode_texts
+    from leantok.corpus.wiki.articles import clean_wiki as clean_wiki
+    from leantok.corpus.wiki.articles import read_wiki as read_wiki
+    from leantok.subword.tokenizer import Tokenizer as Tokenizer
+    from leantok.subword.training.bpe.train import train_bpe as train_bpe
+    from leantok.subword.training.counting.counts import ChunkCounts as ChunkCounts
+    from leantok.subword.training.counting.counts import count_chunks as count_chunks
+    from leantok.subword.training.unigram.options import UnigramOptions as UnigramOptions
+    from leantok.subword.training.unigram.train import train_unigram as train_unigram
     from leantok.words.analysis import Word as Word
-    from leantok.words.dictionary import Dictionary as Dictionary
-    from leantok.words.learned import SegmenterModel as SegmenterModel
-    from leantok.words.learned import train_segmenter as train_segmenter
+    from leantok.words.learned.model import SegmenterModel as SegmenterModel
+    from leantok.words.learned.training import train_segmenter as train_segmenter
+    from leantok.words.lexicon.dictionary import Dictionary as Dictionary
+    from leantok.words.lexicon.entries import Entry as Entry
+    from leantok.words.lexicon.trie import Trie as Trie
     from leantok.words.segmenter import Segmenter as Segmenter
     from leantok.words.segmenter import segment as segment
-    from leantok.words.tcc import tcc as tcc
-    from leantok.words.tcc import tcc_pos as tcc_pos
-    from leantok.words.tcc import tcc_pos_array as tcc_pos_array
-    from leantok.words.trie import Trie as Trie
+    from leantok.words.thai.tcc import tcc as tcc
+    from leantok.words.thai.tcc import tcc_pos as tcc_pos
+    from leantok.words.thai.tcc import tcc_pos_array as tcc_pos_array
+    from leantok.words.word_files import read_words as read_words
 
 _PACKAGES = ("chat", "compat", "hf")
 _HOMES = {
-    "ChunkCounts": "bpe.training.counts",
-    "Dictionary": "words.dictionary",
+    "ChunkCounts": "subword.training.counting.counts",
+    "Dictionary": "words.lexicon.dictionary",
+    "Entry": "words.lexicon.entries",
     "Segmenter": "words.segmenter",
-    "SegmenterModel": "words.learned",
-    "TokenFile": "corpus.token_reader",
-    "Tokenizer": "bpe.tokenizer",
-    "Trie": "words.trie",
+    "SegmenterModel": "words.learned.model",
+    "TokenFile": "corpus.token_files.reading",
+    "Tokenizer": "subword.tokenizer",
+    "Trie": "words.lexicon.trie",
+    "UnigramOptions": "subword.training.unigram.options",
     "Word": "words.analysis",
-    "clean_wiki": "corpus.wiki",
-    "count_chunks": "bpe.training.counts",
-    "encode_files": "corpus.token_files",
-    "read_texts": "corpus.readers",
-    "read_wiki": "corpus.wiki",
+    "clean_wiki": "corpus.wiki.articles",
+    "count_chunks": "subword.training.counting.counts",
+    "encode_files": "corpus.token_files.writing",
+    "encode_texts": "corpus.token_files.writing",
+    "read_texts": "corpus.readers.texts",
+    "read_wiki": "corpus.wiki.articles",
+    "read_words": "words.word_files",
     "segment": "words.segmenter",
-    "tcc": "words.tcc",
-    "tcc_pos": "words.tcc",
-    "tcc_pos_array": "words.tcc",
-    "train_bpe": "bpe.training.train",
-    "train_segmenter": "words.learned",
+    "tcc": "words.thai.tcc",
+    "tcc_pos": "words.thai.tcc",
+    "tcc_pos_array": "words.thai.tcc",
+    "train_bpe": "subword.training.bpe.train",
+    "train_segmenter": "words.learned.training",
+    "train_unigram": "subword.training.unigram.train",
 }
 __all__ = list(_HOMES)
 
@@ -66,3 +80,18 @@ def __getattr__(name: str) -> object:
 
 def __dir__() -> list[str]:
     return sorted([*_HOMES, *_PACKAGES, "__version__"])
+
+
+class _MovedModules:
+    """The last resort of `import`, for the modules that old pickles name."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+        if not name.startswith(("leantok.", "leantok_train.")):
+            return None
+        from leantok._moved import spec_of
+
+        return spec_of(name)
+
+
+sys.meta_path.append(_MovedModules)

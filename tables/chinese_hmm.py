@@ -1,4 +1,4 @@
-"""The model of unknown Chinese words of jieba 0.42.1 (MIT), as the `Model` of leantok/words/hmm.pxd."""
+"""The model of unknown Chinese words of jieba 0.42.1 (MIT), as the `Model` of leantok/words/chinese/hmm.pxd."""
 
 import ast
 import struct
@@ -8,7 +8,7 @@ from typing import Any
 from tables._pinned_data import pinned_text
 
 OUTPUT = "zh.hmm"
-SOURCES = ["leantok/_native/mapped.py"]
+SOURCES = ["leantok/_runtime/mapped.py"]
 DIGESTS = {
     "start": "14c5706ced5cd3b42eb4873d4b88f7f52a7bdf80fbd767bc4423d361e20c5330",
     "trans": "54dfbc252ed71480d4f0cdfdf516ecfbe44efd0f6c3c64b158e7039f2906c91b",
@@ -25,7 +25,7 @@ def log_probabilities(name: str) -> Any:
 
 
 def write(path: Path) -> None:
-    from leantok._native.mapped import write_tables
+    from leantok._runtime.mapped import write_tables
 
     start, transition, emission = map(log_probabilities, DIGESTS)
     values = [start[state] for state in STATES]

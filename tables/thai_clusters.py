@@ -1,4 +1,4 @@
-"""The rules of Thai Character Clusters, compiled into the transducers that leantok/words/tcc.pxd runs.
+"""The rules of Thai Character Clusters, compiled into the transducers that leantok/words/thai/tcc.pxd runs.
 
 The rules are those of Theeramunkong et al. (2000), in the two versions that PyThaiNLP applies. The first rule that
 matches makes a cluster; if none does, one character is a cluster. Every rule is finite, so the characters read since
@@ -63,8 +63,8 @@ def shapes(rule: str, silenced: str) -> list[Shape]:
     return [sum(choice, ()) for choice in product(*choices)]
 
 
-def transducer(rules: str, silenced: str) -> tuple[list[int], list[int]]:
-    """The class of each symbol, and the move for each state and class."""
+def transducer(rules: str, silenced: str) -> tuple[list[int], list[int], list[int]]:
+    """The class of each symbol; and for each state and class, the next state and the boundaries found."""
     ways = [shape for rule in rules.split(",") for shape in shapes(rule, silenced)]
     sets = list({allowed for shape in ways for allowed in shape})
     examples: dict[tuple[bool, ...], str] = {}  # symbols that no rule tells apart are one class
@@ -101,10 +101,11 @@ def transducer(rules: str, silenced: str) -> tuple[list[int], list[int]]:
             waiting += [target for target, _ in moves[state]]
     numbers = merged_states(moves)
     rows = {numbers[state]: row for state, row in moves.items()}
-    table = [numbers[target] * len(alphabet) | found << 16 for n in sorted(rows) for target, found in rows[n]]
-    if len(table) > 1 << 16 or max(table) >> 24:
+    targets = [numbers[target] * len(alphabet) for n in sorted(rows) for target, _ in rows[n]]
+    boundaries = [found for n in sorted(rows) for _, found in rows[n]]
+    if len(targets) > 1 << 16 or max(boundaries) >> 8:
         raise ValueError("the rules have outgrown the 16 bits of a state, or the lag of 8 characters")
-    return [alphabet.index(example) for example in example_of], table
+    return [alphabet.index(example) for example in example_of], targets, boundaries
 
 
 def merged_states(moves: dict[State, list[Move]]) -> dict[State, int]:
@@ -124,6 +125,6 @@ def merged_states(moves: dict[State, list[Move]]) -> dict[State, int]:
 def write(path: Path) -> None:
     header = "#pragma once\n#include <stdint.h>\n"
     for name, rules, silenced in ("NEWMM", NEWMM_RULES, NEWMM_SILENCED), ("CLASSIC", CLASSIC_RULES, CLASSIC_SILENCED):
-        classes, moves = transducer(rules, silenced)
-        header += c_array(f"{name}_CLASSES", classes) + c_array(f"{name}_MOVES", moves)
+        for part, values in zip(("CLASSES", "TARGETS", "FOUND"), transducer(rules, silenced), strict=True):
+            header += c_array(f"{name}_{part}", values)
     path.write_text(header)

@@ -10,6 +10,6 @@ DIGEST = "35f65d43ea83b5b981134d5edc3b9afcb64b4ba96146900fc4d312f2940c3265"
 
 
 def write(path: Path) -> None:
-    from leantok.words.dictionary import Dictionary
+    from leantok.words.lexicon.dictionary import Dictionary
 
     Dictionary.build(pinned_text("pythainlp", "corpus/words_th.txt", DIGEST).splitlines()).save(path)

@@ -1,4 +1,5 @@
 import lzma
+import os
 import signal
 import subprocess
 import sys
@@ -6,6 +7,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from leantok._native.simd import levels
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "demo" / "sample.txt"
@@ -19,12 +22,47 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+# In CI, a test that skips for any other reason fails.
+NO_SHARED_DATA = "needs the data in ../shared"
+ALLOWED_SKIPS = {
+    NO_SHARED_DATA: "the corpora are not in the repository",
+    "needs a CUDA device": "CI has no GPU",
+    "needs llama.cpp on the PATH": "it is too large to install in each run; transformers reads the GGUF files there",
+}
+
+
+def fail_unlisted_skip(report):
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2].removeprefix("Skipped: ")
+        if reason not in ALLOWED_SKIPS:
+            report.outcome = "failed"
+            report.longrepr = f"skipped for a reason that is not in ALLOWED_SKIPS: {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_unlisted_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_unlisted_skip((yield))
+
+
+@pytest.fixture(params=levels.available())
+def simd(request, monkeypatch):
+    """Runs a test once on each instruction set of the machine. It holds for the kernels that the test makes."""
+    monkeypatch.setenv("LEANTOK_SIMD", request.param)
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of corpora, gold data and cases beside the checkout."""
     folder = ROOT.parent / "shared"
     if not (folder / "data").is_dir():
-        pytest.skip("needs the data in ../shared")
+        pytest.skip(NO_SHARED_DATA)
     return folder
 
 

@@ -5,6 +5,8 @@ import functools
 
 import pytest
 
+BERT = "google-bert/bert-base-uncased"
+T5 = "google-t5/t5-small"
 GPT2 = "openai-community/gpt2"
 ROBERTA = "FacebookAI/roberta-base"
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M"

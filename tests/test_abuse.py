@@ -10,13 +10,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import leantok
+from tests.conftest import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs fork, /proc and resource limits")
 TEXT = "แมวกินปลา 12.5 北京大学 Hello\n"
 
 
-@pytest.fixture(scope="module")
-def calls(sample_lines):
+def make_calls(sample_lines):
     """Functions of a text, each on one shared object."""
     tok = leantok.train_bpe(sample_lines, 600)
     engines = [{"lang": "th"}, {"lang": "zh", "words": ["大学 Hello"]}, {"lang": "ja"}, {"repair": True}]
@@ -33,28 +33,46 @@ def calls(sample_lines):
     ]
 
 
-def test_a_million_calls_leak_nothing(calls):
-    def resident():
-        with open("/proc/self/statm") as file:
-            return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+@pytest.fixture(scope="module")
+def calls(sample_lines):
+    return make_calls(sample_lines)
 
-    def repeat(times):
-        for call in calls:
-            for _ in range(times):
-                call(TEXT)
 
-    repeat(1000)
+def repeat(calls, times):
+    for call in calls:
+        for _ in range(times):
+            call(TEXT)
+
+
+def resident():
+    with open("/proc/self/statm") as file:
+        return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
+GROWTH = """
+import sys
+from tests.test_abuse import make_calls, repeat, resident
+calls = make_calls(sys.stdin.buffer.read().decode().splitlines(keepends=True))
+repeat(calls, 1000)
+before = resident()
+repeat(calls, 1_000_000 // len(calls))
+print(resident() - before)
+"""
+
+
+def test_a_million_calls_leak_nothing(calls, python, sample_lines):
+    repeat(calls, 1000)
     tracemalloc.start()  # it sees every allocation of ours, and finds a byte lost in each call
-    repeat(2000)
+    repeat(calls, 2000)
     gc.collect()  # empties Python's free lists
     snapshot = tracemalloc.take_snapshot()
     tracemalloc.stop()
     ours = [tracemalloc.Filter(True, files) for files in (__file__, f"{leantok.__path__[0]}/*")]  # not other threads'
     assert sum(trace.size for trace in snapshot.filter_traces(ours).traces) < 2000
     if "LD_PRELOAD" not in os.environ:  # a sanitizer holds on to what is freed
-        before = resident()
-        repeat(1_000_000 // len(calls))
-        assert resident() - before < 1 << 20
+        result = python("-c", GROWTH, input="".join(sample_lines), cwd=ROOT)  # where no other test adds pages
+        assert result.returncode == 0, result.stderr[-2000:]
+        assert int(result.stdout) < 1 << 20
 
 
 def test_eight_threads_on_one_object_agree_with_one(calls, sample_lines):
@@ -140,5 +158,6 @@ def test_a_full_disk_gives_one_line_and_leaves_nothing(command, python, sample_p
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
     result = python("-B", "-m", "leantok", *command, cwd=tmp_path, preexec_fn=fill_disk)
-    assert result.stderr.splitlines()[-1] == f"leantok: error: {command[-1]}: File too large"
+    message = result.stderr.splitlines()[-1].replace(".idx", "")  # a token file's index may be the first to fill it
+    assert message == f"leantok: error: {command[-1]}: File too large"
     assert (result.returncode, sorted(tmp_path.iterdir())) == (1, before)

@@ -1,24 +1,55 @@
-import re
-
 import pytest
 
 import leantok
-from tests.conftest import ROOT
+from tests.import_graph import PACKAGES, borrowed_members, cycles, imports, sources
 
-LAYERS = {"_native": 0, "words": 1, "bpe": 2, "corpus": 3, "chat": 3, "hf": 3, "compat": 4, "cli": 4}
-IMPORT = re.compile(r"^\s*(?:from|c?import) (leantok_train|torch|leantok\.\w+)", re.MULTILINE)
+LAYERS = ["_moved _native", "_runtime", "words", "subword", "chat corpus hf", "cli compat __main__"]
+LAYER_OF = {name: layer for layer, names in enumerate(LAYERS) for name in names.split()}
+EXCEPTION = ("leantok.subword.tokenizer", "leantok.hf.adapter")  # `Tokenizer.as_hf`, when it is called
+
+
+def edges():
+    """Between our own modules. `leantok` itself is left out: it is only the table of public names."""
+    pairs = {(importer, module) for importer, module, _ in imports(sources()) if module.split(".")[0] in PACKAGES}
+    assert EXCEPTION in pairs
+    return {pair for pair in pairs if "leantok" not in pair} - {EXCEPTION}
 
 
 def test_imports_point_one_way():
-    upward = {
-        (path.relative_to(ROOT).as_posix(), imported)
-        for package, layer in LAYERS.items()
-        for path in (ROOT / "leantok" / package).rglob("*.p[yx]*")
-        if path.suffix != ".pyc"
-        for imported in IMPORT.findall(path.read_text(encoding="utf-8"))
-        if LAYERS.get(imported.removeprefix("leantok."), 99) > layer
+    def layer(module):
+        return len(LAYERS) if module.startswith("leantok_train") else LAYER_OF[module.split(".")[1]]
+
+    assert [(importer, module) for importer, module in sorted(edges()) if layer(module) > layer(importer)] == []
+
+
+def test_no_modules_or_folders_import_each_other():
+    assert list(cycles(edges())) == []
+
+
+def test_imports_are_absolute_and_the_library_imports_no_torch():
+    found = {(importer.split(".")[0], module.split(".")[0]) for importer, module, _ in imports(sources())}
+    assert ("leantok_train", "torch") in found
+    assert not found & {("leantok", "torch"), ("leantok", ""), ("leantok_train", "")}
+
+
+def test_private_names_stay_in_their_module():
+    modules = sources()
+    private = [
+        (importer, module, name)
+        for importer, module, name in imports(modules)
+        if module in modules and name.startswith("_") and not name.endswith("__")
+    ]
+    assert private + list(borrowed_members(modules)) == []
+
+
+def test_the_checks_see_late_imports_cimports_and_borrowed_members():
+    modules = {
+        "p.a.x": "def f(y):\n    from p.b import (\n        y as z,\n    )\n    return y._secret",
+        "p.a.w": "",
+        "p.b.y": "from p.a.w cimport g\ndef _secret(): ...",
     }
-    assert upward == {("leantok/bpe/tokenizer.py", "leantok.hf")}  # `as_hf`, when it is called
+    assert list(cycles(found[:2] for found in imports(modules))) == ["p: b -> a -> b"]
+    assert list(borrowed_members(modules)) == [("p.a.x", "_secret")]
 
 
 def test_import_loads_nothing_else(python):

@@ -1,1 +1,1 @@
-"""What all kernels share: text views, Unicode tables, buffers, mapped files and threads."""
+"""C-level parts that kernels share: text views, buffers and Unicode tables."""

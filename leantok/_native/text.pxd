@@ -63,6 +63,20 @@ cdef inline int read_utf8(const uint8_t* text, uint32_t* code_point) noexcept no
     return 4
 
 
+cdef inline int utf8_width(uint8_t lead) noexcept nogil:
+    """The length in bytes of the character that begins with `lead`."""
+    return 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0)
+
+
+cdef inline Py_ssize_t character_before(const uint8_t* text, Py_ssize_t end, uint32_t* code_point) noexcept nogil:
+    """Decode the character that ends at `end`, and return its offset."""
+    end -= 1
+    while is_continuation(text[end]):
+        end -= 1
+    read_utf8(text + end, code_point)
+    return end
+
+
 cdef inline int write_utf8(uint8_t* out, uint32_t code_point) noexcept nogil:
     """Encode one code point and return its length in bytes, at most 4."""
     if code_point < 0x80:

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from leantok.chat.format import CONTROL_TOKENS, END_OF_TEXT, IM_END, MODES, chat_template
+from leantok.chat.format import CONTROL_TOKENS, DEFAULT_MODE, END_OF_TEXT, IM_END, chat_template, default_mode_of
 from leantok.chat.views import TokenizerView, view_of
 
 _USUAL_END_TOKENS = ("</s>", "<|end_of_text|>", "<eos>")  # a bare vocabulary does not name its own
@@ -30,8 +30,7 @@ def prepare_tokenizer(tokenizer: Any, recipe_override: Mapping[Any, Iterable[int
 
     view.add_control_tokens(list(CONTROL_TOKENS.values()))
     view.configure(eos_token=IM_END, pad_token=pad_token, padding_side="right", model_max_length=UNLIMITED_LENGTH)
-    if view.setting("chat_template") not in map(chat_template, MODES):
-        view.configure(chat_template=chat_template())
+    view.configure(chat_template=chat_template(default_mode_of(view.setting("chat_template")) or DEFAULT_MODE))
 
     control = control_ids(view)
     recipe.update({control[token]: sub_tokens for token, sub_tokens in spelled.items()})

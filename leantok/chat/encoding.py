@@ -28,8 +28,9 @@ def encode_messages(
 ) -> tuple[list[int], list[int]]:
     """The IDs of a conversation, and a mask that is 1 over each answer, its `<|im_end|>` included.
 
-    A message has a `role` and a `content`; the assistant's may have `thinking`. If the user speaks last, the IDs end
-    with the opening of the answer, ready for generation. No special token ever comes from a message's text.
+    A message has a `role` and a `content`; the assistant's may have `thinking` or `reasoning_content`. If the user
+    speaks last, the IDs end with the opening of the answer, ready for generation. No special token ever comes from a
+    message's text.
     """
     return ChatEncoder(tokenizer).encode(messages, mode)
 

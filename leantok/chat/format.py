@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -79,9 +80,12 @@ def _read_messages(messages: Iterable[Mapping[str, Any]]) -> tuple[str, list[tup
         role = message.get("role")
         if role not in ROLES:
             raise ValueError(f"message {number} has the role {role!r}; use one of {', '.join(ROLES)}")
+        if message.get("tool_calls"):
+            raise ValueError(f"message {number} has tool_calls, which this format has no place for")
         content = _text(message.get("content"), f"the {role} text", optional=role == "system")
         if role != "system":
-            turns.append((role, content, _text(message.get("thinking"), "thinking", optional=True)))
+            thinking = message.get("thinking") or message.get("reasoning_content")  # the second is Qwen's name
+            turns.append((role, content, _text(thinking, "thinking", optional=True)))
         elif number == 1:
             system = content
         else:
@@ -104,13 +108,41 @@ def _join(pieces: list[Piece]) -> str:
 
 
 def chat_template(default_mode: str = DEFAULT_MODE) -> str:
-    """The same format for transformers' `apply_chat_template`, which then takes `mode=`."""
+    """The same format for transformers' `apply_chat_template`, which then takes `mode=` or `enable_thinking=`."""
     check_mode(default_mode)
     constants = {"modes": list(MODES), "default_mode": default_mode, "default_system": DEFAULT_SYSTEM}
     return "".join(f"{{%- set {name} = {value!r} -%}}\n" for name, value in constants.items()) + _TEMPLATE
 
 
-_TEMPLATE = r"""{%- set mode = mode | default(default_mode) -%}
+def default_mode_of(template: object) -> str | None:
+    """The default mode of a template that `chat_template` made, in this version or an earlier one; else None."""
+    for mode in MODES:
+        header = chat_template(mode).removesuffix(_TEMPLATE)
+        if isinstance(template, str) and template.startswith(header) and _is_ours(template.removeprefix(header)):
+            return mode
+    return None
+
+
+def _is_ours(body: str) -> bool:
+    return body == _TEMPLATE or zlib.crc32(body.encode()) == _FIRST_TEMPLATE_CRC
+
+
+_FIRST_TEMPLATE_CRC = 0x4CE7372E  # it had no enable_thinking
+_TEMPLATE = r"""{%- if enable_thinking is defined and enable_thinking is not none -%}
+    {%- if mode is defined -%}
+        {%- if (mode == 'non_thinking') != (not enable_thinking) -%}
+            {{- raise_exception("the mode '" ~ mode ~ "' contradicts enable_thinking; give one of them") -}}
+        {%- endif -%}
+    {%- elif not enable_thinking -%}
+        {%- set mode = 'non_thinking' -%}
+    {%- elif default_mode == 'non_thinking' -%}
+        {%- set mode = 'thinking' -%}
+    {%- endif -%}
+{%- endif -%}
+{%- set mode = mode | default(default_mode) -%}
+{%- if tools or documents -%}
+    {{- raise_exception("this format has no place for tools or documents") -}}
+{%- endif -%}
 {%- if mode not in modes -%}
     {{- raise_exception("unknown mode '" ~ mode ~ "'; use one of " ~ modes | join(', ')) -}}
 {%- endif -%}
@@ -118,13 +150,15 @@ _TEMPLATE = r"""{%- set mode = mode | default(default_mode) -%}
 {%- set system = (messages[0].content or '') | trim if has_system else '' -%}
 {{- '<|im_start|>system\n' + (system or default_system) + '\n[MODE: ' + mode + ']<|im_end|>' -}}
 {%- for message in (messages[1:] if has_system else messages) -%}
-    {%- if message.role == 'user' -%}
+    {%- if message.tool_calls -%}
+        {{- raise_exception("this format has no place for tool_calls") -}}
+    {%- elif message.role == 'user' -%}
         {{- '\n<|im_start|>user\n' + message.content + '<|im_end|>' -}}
     {%- elif message.role == 'assistant' -%}
         {{- '\n<|im_start|>assistant\n' -}}
         {%- generation -%}
             {%- if mode != 'non_thinking' -%}
-                {{- '<think>\n' + (message.thinking or '') + '\n</think>\n' -}}
+                {{- '<think>\n' + (message.thinking or message.reasoning_content or '') + '\n</think>\n' -}}
             {%- endif -%}
             {{- message.content + '<|im_end|>' -}}
         {%- endgeneration -%}

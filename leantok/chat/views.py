@@ -6,9 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
-from leantok.bpe.spellings import read_spelling
-from leantok.bpe.tokenizer import Tokenizer
-from leantok.bpe.vocabulary import TokenKind
+from leantok.subword.steps.description import BYTES, MARKS
+from leantok.subword.tokenizer import Tokenizer
+from leantok.subword.vocab.spellings import read_spelling
+from leantok.subword.vocab.vocabulary import TokenKind
 
 _BYTE_LEVEL_SPACE = "\u0120"
 
@@ -47,7 +48,7 @@ class TokenizerView(ABC):
     def _added_tokens(self) -> dict[str, int]: ...
 
     @abstractmethod
-    def _is_byte_level(self) -> bool: ...
+    def _alphabet(self) -> str: ...
 
     def rows(self) -> int:
         """The highest ID + 1, which is more than the number of tokens where IDs have gaps."""
@@ -55,13 +56,13 @@ class TokenizerView(ABC):
 
     def tokens(self) -> Iterator[tuple[int, bytes, bool]]:
         """Each token's ID, the bytes that it stands for, and whether it is one of the tokens for a single byte."""
-        added, byte_level = self._added_tokens(), self._is_byte_level()
+        added, alphabet = self._added_tokens(), self._alphabet()
         for spelling, token_id in self._tokenizer.get_vocab().items():
-            data, kind = read_spelling(spelling, sentencepiece=not byte_level)
+            data, kind = read_spelling(spelling, alphabet)
             if kind != TokenKind.BYTE and spelling in added:
                 yield token_id, spelling.encode(), False
             else:
-                yield token_id, data, kind == TokenKind.BYTE or (byte_level and len(data) == 1)
+                yield token_id, data, kind == TokenKind.BYTE or (alphabet == BYTES and len(data) == 1)
 
 
 class _LeantokView(TokenizerView):
@@ -79,12 +80,12 @@ class _LeantokView(TokenizerView):
         self._tokenizer.add_special_tokens([token for token in tokens if token not in special])
 
     def setting(self, name: str) -> Any:
-        value = self._tokenizer._settings.get(name)
+        value = self._tokenizer.settings.get(name)
         # A tokenizer_config.json may write a token as an object with its flags.
         return value.get("content") if name.endswith("_token") and isinstance(value, dict) else value
 
     def configure(self, **settings: Any) -> None:
-        self._tokenizer._settings.update(settings)
+        self._tokenizer.settings.update(settings)
 
     def rows(self) -> int:
         return self._tokenizer.vocab_size
@@ -92,8 +93,8 @@ class _LeantokView(TokenizerView):
     def _added_tokens(self) -> dict[str, int]:
         return {token.content: token.id for token in self._tokenizer.added_tokens}
 
-    def _is_byte_level(self) -> bool:
-        return not self._tokenizer._steps.sentencepiece
+    def _alphabet(self) -> str:
+        return BYTES if self._tokenizer.alphabet == BYTES else MARKS
 
 
 class _TransformersView(TokenizerView):
@@ -124,8 +125,8 @@ class _TransformersView(TokenizerView):
     def _added_tokens(self) -> dict[str, int]:
         return self._tokenizer.get_added_vocab()
 
-    def _is_byte_level(self) -> bool:
-        return self._tokenizer.convert_tokens_to_string([f"a{_BYTE_LEVEL_SPACE}a"]) == "a a"
+    def _alphabet(self) -> str:
+        return BYTES if self._tokenizer.convert_tokens_to_string([f"a{_BYTE_LEVEL_SPACE}a"]) == "a a" else MARKS
 
 
 def view_of(tokenizer: Any) -> TokenizerView:

@@ -6,25 +6,27 @@ import argparse
 import json
 import os
 import sys
+import warnings
 from collections.abc import Mapping, Sequence
 from unicodedata import category, east_asian_width
 
-from leantok._native.files import atomic_write
-from leantok.bpe.tokenizer import Tokenizer
-from leantok.cli import options
-from leantok.corpus.comparison import Fit, measure_fit
-from leantok.corpus.comparison_page import render_page
-from leantok.corpus.lines import decode_documents
-from leantok.corpus.readers import Texts
-from leantok.corpus.sources import Source
+from leantok._runtime.files import atomic_write
+from leantok.cli import options, printable
+from leantok.corpus.compare.fit import Fit, measure_fit
+from leantok.corpus.compare.page import render_page
+from leantok.corpus.readers.lines import decode_documents
+from leantok.corpus.readers.sources import Source
+from leantok.corpus.readers.texts import Texts
+from leantok.subword.tokenizer import Tokenizer
 
 _HEADER = ("file", "tokenizer", "tokens", "bytes per token", "broken characters", "split clusters")
+_SAMPLE_LINES = 20
 _SAMPLE_BYTES = 1 << 16
 _SAMPLE_CHARACTERS = 400
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("tokenizers", metavar="TOKENIZER", nargs="+", help=".leantok, tokenizer.json or .tiktoken")
+    parser.add_argument("tokenizers", metavar="TOKENIZER", nargs="+", help=options.TOKENIZER_HELP)
     parser.add_argument(
         "--text",
         dest="files",
@@ -32,15 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         required=True,
-        help="text, JSONL or Parquet, also compressed; a folder counts as one text",
+        help=f"{options.INPUT_HELP}; a folder counts as one text",
     )
     parser.add_argument("--html", metavar="PAGE", help="also write a page that shows the tokens in colour")
     parser.add_argument(
         "--lines",
         type=options.positive_int,
-        default=20,
         metavar="N",
-        help="lines of each text on the page (default: 20)",
+        help=f"lines of each text on the page (default: {_SAMPLE_LINES})",
     )
     parser.add_argument("--json", action="store_true", help="print a JSON object for each row instead of a table")
     options.add_pattern_option(parser)
@@ -54,13 +55,17 @@ def run(args: argparse.Namespace) -> None:
     texts = {name: options.texts_from(args, [name]) for name in args.files}
     if args.html:
         options.check_output(args.html, [*args.tokenizers, *(file for text in texts.values() for file in text.files)])
-    tokenizers = {
-        name: Tokenizer.load(name, pattern=options.pattern_for(name, args.pattern)) for name in args.tokenizers
-    }
+    patterns = {name: options.pattern_for(name, args.pattern) for name in args.tokenizers}
+    if args.pattern is not None and not any(patterns.values()):
+        warnings.warn("--pattern has no effect: it is for files of ranks, and these have their own", stacklevel=1)
+    if args.lines and not args.html:
+        warnings.warn("--lines has no effect without --html", stacklevel=1)
+    tokenizers = {name: Tokenizer.load(name, pattern=pattern, verify=True) for name, pattern in patterns.items()}
     fits = {(file, name): measure_fit(tok, texts[file]) for file in texts for name, tok in tokenizers.items()}
-    table = [_HEADER, *((*names, *_figures(fit)) for names, fit in fits.items())]
+    table = [_HEADER, *((*map(printable, names), *_figures(fit)) for names, fit in fits.items())]
     if args.html:
-        page = render_page(table, tokenizers, {name: _sample(text, args.lines) for name, text in texts.items()})
+        samples = {name: _sample(text, args.lines or _SAMPLE_LINES) for name, text in texts.items()}
+        page = render_page(table, tokenizers, samples)
         with atomic_write(args.html) as file:
             file.write(page.encode(errors="replace"))
     sys.stdout.write(_json_lines(fits) if args.json else _aligned(table))
@@ -84,7 +89,8 @@ def _json_lines(fits: Mapping[tuple[str, str], Fit]) -> str:
         }
         for (file, tokenizer), fit in fits.items()
     )
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    escaped = not all(name.isprintable() for names in fits for name in names)
+    return "".join(json.dumps(record, ensure_ascii=escaped) + "\n" for record in records)
 
 
 def _aligned(table: Sequence[Sequence[str]]) -> str:

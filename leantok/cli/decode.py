@@ -6,15 +6,13 @@ import argparse
 import sys
 from collections.abc import Iterable
 
-from leantok.bpe.tokenizer import Tokenizer
 from leantok.cli import options
-from leantok.corpus.token_reader import TokenFile
+from leantok.corpus.token_files.reading import BLOCK_TOKENS, TokenFile
+from leantok.subword.tokenizer import Tokenizer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import numpy as np
-
-_BLOCK_TOKENS = 1 << 16
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,25 +23,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    tok = Tokenizer.load(args.tokenizer, pattern=args.pattern)
+    tok = Tokenizer.load(args.tokenizer, pattern=args.pattern, verify=True)
     tokens = TokenFile.open(args.tokens, vocab_size=tok.vocab_size, verify=True)
     tokens.check_tokenizer(tok)
-    if args.document is not None:
-        if not 0 <= args.document < (count := len(tokens.offsets) - 1):
-            raise ValueError(f"there is no document {args.document}: {args.tokens} has {count:,}, counted from 0")
-        _write(tok, _blocks(tokens.document(args.document)))
-    elif tok._steps.strips_prefix:  # SentencePiece puts a space before each document, and decoding takes it off
-        for index in range(len(tokens.offsets) - 1):
-            _write(tok, _blocks(tokens.document(index)))
-    else:
-        _write(tok, tokens._blocks())
-
-
-def _blocks(ids: np.ndarray) -> Iterable[np.ndarray]:
-    return (ids[start : start + _BLOCK_TOKENS] for start in range(0, len(ids), _BLOCK_TOKENS))
+    if args.document is None and tok.alphabet == "bytes":  # its documents join with nothing added or taken off
+        _write(tok, tokens.blocks())
+        return
+    count = len(tokens.offsets) - 1
+    if args.document is not None and not 0 <= args.document < count:
+        raise ValueError(f"there is no document {args.document}: {args.tokens} has {count:,}, counted from 0")
+    # Documents would run together where the tokenizer keeps no line end, as BERT's and XLM-R's keep none.
+    end = b"" if tok.alphabet == "bytes" or "\n" in tok.decode(tok.encode("a\nb")) else b"\n"
+    for index in range(count) if args.document is None else [args.document]:
+        ids = tokens.document(index)
+        _write(tok, (ids[start : start + BLOCK_TOKENS] for start in range(0, len(ids), BLOCK_TOKENS)))
+        sys.stdout.buffer.write(end)
 
 
 def _write(tok: Tokenizer, blocks: Iterable[np.ndarray]) -> None:
-    """Write one text. Only its first block may begin with a space that the tokenizer added."""
-    for number, block in enumerate(blocks):
-        sys.stdout.buffer.write(tok._join(block, skip_special_tokens=False) if number else tok.decode_bytes(block))
+    """Write one text. Bytes that are not UTF-8 go out as they are."""
+    stream = tok.decode_stream(errors="surrogateescape")
+    for block in blocks:
+        sys.stdout.buffer.write(stream.step(block).encode(errors="surrogateescape"))
+    sys.stdout.buffer.write(stream.finish().encode(errors="surrogateescape"))

@@ -7,16 +7,29 @@ import errno
 import os
 from contextlib import contextmanager
 
-from leantok._native.extras import require
-from leantok.corpus.readers import DOCUMENTS, read_texts
-from leantok.corpus.sources import FORMATS, STANDARD_INPUT, protect_inputs
+from leantok._runtime.extras import require
+from leantok.corpus.readers.formats import FORMATS
+from leantok.corpus.readers.reader import DOCUMENTS
+from leantok.corpus.readers.sources import STANDARD_INPUT, protect_inputs
+from leantok.corpus.readers.texts import read_texts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from concurrent.futures import Executor
+    from typing import Any
 
-    from leantok.corpus.readers import Texts
+    from leantok.corpus.readers.texts import Texts
+
+TOKENIZER_HELP = "a .leantok file, a tokenizer.json or its folder, or any other file that Tokenizer.load opens"
+INPUT_HELP = "text, JSONL, JSON, CSV or TSV, also as .gz, .bz2, .xz or .zst; Parquet or Arrow"
+
+
+class _NotedChoice(argparse.Action):
+    """Stores the value, and notes that the user gave it, as `args.NAME_given`."""
+
+    def __call__(self, parser: object, args: argparse.Namespace, value: object, option: object = None) -> None:
+        vars(args).update({self.dest: value, f"{self.dest}_given": True})
 
 
 def positive_int(value: str) -> int:
@@ -33,7 +46,7 @@ def add_input_options(parser: argparse.ArgumentParser, documents: str = "line", 
         metavar="FILE",
         nargs="+" if required else "*",
         default=[STANDARD_INPUT],
-        help="text, JSONL or Parquet, also .gz, .bz2 or .xz; a folder of them; or - for standard input",
+        help=f"{INPUT_HELP}; a folder of them; or - for standard input",
     )
     add_reading_options(parser, documents)
 
@@ -43,24 +56,34 @@ def add_reading_options(parser: argparse.ArgumentParser, documents: str = "line"
     group = parser.add_argument_group("reading")
     group.add_argument(
         "--documents",
+        action=_NotedChoice,
         choices=DOCUMENTS,
         default=documents,
         help="what a document is in plain text (default: %(default)s)",
     )
-    group.add_argument("--field", default="text", help="the text's field in JSONL and Parquet (default: %(default)s)")
-    group.add_argument("--encoding", default="utf-8-sig", help="the encoding of text and JSONL (default: UTF-8)")
+    group.add_argument("--field", metavar="NAME", help="the field or column that holds the text (default: text)")
+    group.add_argument("--skip-missing", action="store_true", help="leave out, and count, the records with no text")
+    group.add_argument("--encoding", default="utf-8-sig", help="the encoding of the input (default: UTF-8)")
     group.add_argument("--input-format", choices=FORMATS, help="the format of the input (default: by each suffix)")
+
+
+def reading_from(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `read_texts` that the reading options stand for."""
+    return {
+        "documents": args.documents,
+        "field": args.field,
+        "encoding": args.encoding,
+        "format": args.input_format,
+        "missing": "skip" if args.skip_missing else "error",
+    }
 
 
 def texts_from(args: argparse.Namespace, files: list[str] | None = None) -> Texts:
     """The documents of `files`, or of all the input files, read as the options say."""
-    return read_texts(
-        files or args.files,
-        documents=args.documents,
-        field=args.field,
-        encoding=args.encoding,
-        format=args.input_format,
-    )
+    texts = read_texts(files or args.files, **reading_from(args))
+    if hasattr(args, "documents_given"):
+        texts.warn_if_unused("documents", args.documents)
+    return texts
 
 
 def add_threads_option(parser: argparse.ArgumentParser) -> None:

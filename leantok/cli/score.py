@@ -10,7 +10,7 @@ import json
 
 from leantok.cli.gold_files import add_gold_options, gold_from
 from leantok.cli.segmenter_options import add_segmenter_options, segmenter_from
-from leantok.words.score import score
+from leantok.words.learned.score import score
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,14 +7,15 @@ import logging
 
 from leantok.cli.gold_files import add_gold_options, gold_from
 from leantok.cli.options import check_output
-from leantok.corpus.sources import find_files
-from leantok.words.learned import train_segmenter
+from leantok.corpus.readers.folders import find_files
+from leantok.words.learned.training import train_segmenter
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_gold_options(parser)
     parser.add_argument("--lang", required=True, help="the language's code: th, zh, ja, ko or any other")
     parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="the file to write")
+    parser.add_argument("--base", metavar="MODEL", help='a model to adapt, or "bundled" for the one that leantok has')
     words = parser.add_mutually_exclusive_group()
     words.add_argument("--dictionary", metavar="FILE", help="a word list, in place of the language's default")
     words.add_argument(
@@ -23,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_output(args.output, find_files([*args.gold, args.dictionary] if args.dictionary else args.gold))
+    others = [path for path in (args.dictionary, None if args.base == "bundled" else args.base) if path]
+    check_output(args.output, find_files([*args.gold, *others]))
     gold = gold_from(args)
-    train_segmenter(gold, args.lang, dictionary=args.dictionary).save(args.output)
+    train_segmenter(gold, args.lang, dictionary=args.dictionary, base=args.base).save(args.output)
     logging.getLogger("leantok").info("learned from %s sentences; wrote %s", f"{len(gold):,}", args.output)

@@ -6,9 +6,10 @@ import operator
 import warnings
 from array import array
 
-from leantok.bpe import tokenizer
-from leantok.bpe.patterns import PATTERNS
-from leantok.bpe.training.train import EmptyCorpusError, train_bpe
+from leantok.subword import tokenizer
+from leantok.subword.steps.splitters.patterns import PATTERNS
+from leantok.subword.training.arguments import EmptyCorpusError
+from leantok.subword.training.bpe.train import train_bpe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

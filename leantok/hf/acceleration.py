@@ -1,11 +1,11 @@
-"""Put an engine behind a transformers tokenizer, once it has shown that it gives the same IDs."""
+"""Put an engine behind a transformers tokenizer, once it has shown that it gives the same answers."""
 
 from __future__ import annotations
 
 import logging
 from typing import Any
 
-from leantok._native.extras import require
+from leantok._runtime.extras import require
 from leantok.hf.engines import Engine, GigatokenEngine, engine_class
 
 logger = logging.getLogger("leantok")
@@ -22,13 +22,14 @@ PROBES = (
     "e\u0301 \u00e9 \u212b \ufb01 \uff21\u00a0\u3000\u2581 \U0001f469\u200d\U0001f4bb \x00\x7f",
 )
 _ADDED_TOKENS_PROBED = 32
+_COLUMNS = {"input_ids": "IDs", "token_type_ids": "type IDs", "offset_mapping": "offsets"}
 
 
 def accelerate(hf_tokenizer: Any, *, backend: str = "auto") -> Any:
     """A tokenizer that behaves as `hf_tokenizer` does, and encodes with `backend`: `leantok` or `gigatoken`.
 
-    `auto` is leantok. If the back end is missing, does not support the model, or gives other IDs on a probe text,
-    one line is logged and `hf_tokenizer` itself is returned. It is never changed.
+    `auto` is leantok. If the back end is missing, does not support the model, or gives other IDs, offsets or
+    decoded text on a probe, one line is logged and `hf_tokenizer` itself is returned. It is never changed.
     """
     engine = engine_class(backend)
     try:
@@ -57,11 +58,37 @@ def _build(original: Any, engine: type[Engine]) -> Any:
         original = original.without_engine()
     adapter = adapt(original, engine)
 
-    added = list(original.get_added_vocab())
-    sample = added[:: max(1, len(added) // _ADDED_TOKENS_PROBED)] + added[-1:]
-    texts = [*PROBES, *(f"{token}a {token} b{token}\n" for token in sample)]
-    expected = original(texts, verbose=False)["input_ids"]
-    for text, found, wanted in zip(texts, adapter(texts, verbose=False)["input_ids"], expected, strict=True):
-        if found != wanted:
-            raise ValueError(f"its IDs differ on {text!r}")
+    reference = original.backend_tokenizer
+    truncation, padding = reference.truncation, reference.padding
+    try:
+        _probe(original, adapter)
+    finally:  # a call clears what the original's file said of these
+        if truncation is not None:
+            reference.enable_truncation(**truncation)
+        if padding is not None:
+            reference.enable_padding(**padding)
     return adapter
+
+
+def _probe(original: Any, adapter: Any) -> None:
+    """Raise ValueError unless the two agree on all that the engine does: IDs, offsets and decoded text."""
+    added = original.get_added_vocab()
+    sample = [*list(added)[:: max(1, len(added) // _ADDED_TOKENS_PROBED)], *list(added)[-1:]]
+    texts = [*PROBES, *(f"{token}a {token} b{token}\n" for token in sample)]
+    engine = adapter.engine
+    has_offsets = engine.offsets([], False) is not None
+    options = {"verbose": False, "return_token_type_ids": True, "return_offsets_mapping": has_offsets}
+    for inputs in ([texts[:2], texts[2:4]], [texts]):
+        found, expected = adapter(*inputs, **options), original(*inputs, **options)
+        for column, name in _COLUMNS.items():
+            for text, row, wanted in zip(inputs[0], found.get(column, ()), expected.get(column, ()), strict=False):
+                if row != wanted:
+                    raise ValueError(f"its {name} differ on {text!r}")
+
+    # Backwards, a text's IDs also have broken characters, and a first token that no text begins with.
+    rows = expected["input_ids"]
+    for ids in filter(None, (*rows, *(row[::-1] for row in rows), list(added.values()))):
+        for skip_special in (False, True):
+            text = engine.decode(ids, skip_special)
+            if text is not None and text != (wanted := original.backend_tokenizer.decode(ids, skip_special)):
+                raise ValueError(f"its decoded text differs: {text!r:.80} for {wanted!r:.80}")

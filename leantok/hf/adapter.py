@@ -4,33 +4,31 @@ It inherits from transformers' own fast tokenizer, so every other call (word IDs
 saving) has that class's exact behaviour, through a `tokenizers` object that is built when first needed.
 """
 
-# ruff: noqa: E402
 from __future__ import annotations
 
 import copy
 import functools
 from typing import TYPE_CHECKING, Any
 
-from leantok._native.extras import require
+from leantok._runtime.extras import require
 
-require("transformers", "hf")
+if not hasattr(_transformers := require("transformers", "hf"), "TokenizersBackend"):
+    raise ImportError(f"leantok's adapter needs transformers 5, and this is {_transformers.__version__}")
 
-from transformers import BatchEncoding, PreTrainedTokenizerBase, TokenizersBackend
+from transformers import AddedToken, BatchEncoding, PreTrainedTokenizerBase, TokenizersBackend
 
-from leantok.chat.format import END_OF_TEXT
 from leantok.hf.backend import Backend
 from leantok.hf.engines import Engine, LeantokEngine
-from leantok.hf.layout import Padding, Truncation, fill
+from leantok.hf.layout import Padding, Truncation, fill, label
 from leantok.hf.request import Request
+from leantok.hf.settings import PortableTokenizer, check_settings, cleans_up, stored_settings
 
 if TYPE_CHECKING:
     import tokenizers
 
-    from leantok.bpe.tokenizer import Tokenizer
+    from leantok.subword.tokenizer import Tokenizer
 
 _REFERENCE_OPTIONS = ("is_split_into_words", "return_overflowing_tokens", "stride", "sanitize_control_tokens")
-# Keys of a tokenizer_config.json that describe files and classes, or steps that tokenizer.json holds already.
-_NOT_SETTINGS = ("added_tokens_decoder", "tokenizer_class", "auto_map", "backend", "add_bos_token", "add_eos_token")
 _OPTIONAL_COLUMNS = (
     ("special_tokens_mask", "return_special_tokens_mask"),
     ("offset_mapping", "return_offsets_mapping"),
@@ -38,6 +36,7 @@ _OPTIONAL_COLUMNS = (
 )
 _SHORT_OPTIONS = {"add_special_tokens", "truncation", "max_length"}
 _PLAIN_INPUTS = ["input_ids", "attention_mask"]
+_TYPED_INPUTS = ["input_ids", "token_type_ids", "attention_mask"]
 
 
 class LeantokTokenizer(TokenizersBackend):
@@ -54,6 +53,11 @@ class LeantokTokenizer(TokenizersBackend):
     @_tokenizer.setter
     def _tokenizer(self, reference: tokenizers.Tokenizer) -> None:
         self._backend = Backend.owning(reference, self._backend.engine_class if self._backend else LeantokEngine)
+
+    @property
+    def engine(self) -> Engine | None:
+        """What does the encoding, or None since an edit that it does not support."""
+        return self._backend.engine()
 
     @functools.wraps(TokenizersBackend.__call__)
     def __call__(self, text: Any = None, *args: Any, **options: Any) -> BatchEncoding:
@@ -74,11 +78,15 @@ class LeantokTokenizer(TokenizersBackend):
         special = bool(options.get("add_special_tokens", True))
         template = backend.outline().templates[False, special]
         (ids,) = fill(template, [rows])
-        if len(ids) > limit or self.model_input_names != _PLAIN_INPUTS:
+        names = self.model_input_names
+        if len(ids) > limit or (names != _PLAIN_INPUTS and names != _TYPED_INPUTS):
             return None
         request = Request(backend, engine, [[text]], template, special, split_special, None, None)
         result = BatchEncoding(None, request, n_sequences=1)
-        result.data = {"input_ids": ids, "attention_mask": [1] * len(ids)}
+        result.data = data = {"input_ids": ids}
+        if "token_type_ids" in names:
+            (data["token_type_ids"],) = label(template, [rows], [slot.type_id for slot in template])
+        data["attention_mask"] = [1] * len(ids)
         return result
 
     def _encode_plus(self, text: Any, text_pair: Any = None, **options: Any) -> BatchEncoding:
@@ -134,18 +142,12 @@ class LeantokTokenizer(TokenizersBackend):
     ) -> str:
         engine = self._backend.engine()
         ids = [token_ids] if isinstance(token_ids, int) else token_ids
-        if engine is not None and isinstance(ids, list) and not self._cleans_up(clean_up_tokenization_spaces):
-            if skip_special_tokens:
-                special = self._backend.outline().special_ids
-                ids = [token_id for token_id in ids if token_id not in special]
-            if (text := engine.decode(ids)) is not None:
-                return text
+        if engine is not None and isinstance(ids, list):
+            text = engine.decode(ids, skip_special_tokens)
+            if text is not None:
+                cleaned = cleans_up(self, engine.is_bpe, clean_up_tokenization_spaces)
+                return self.clean_up_tokenization(text) if cleaned else text
         return super()._decode(token_ids, skip_special_tokens, clean_up_tokenization_spaces, **kwargs)
-
-    def _cleans_up(self, asked: bool | None) -> bool:
-        """Whether decoding drops spaces before punctuation. For BPE, later transformers want a second switch."""
-        allowed = getattr(self, "clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output", True)
-        return allowed and (self.clean_up_tokenization_spaces if asked is None else asked)
 
     # Collators and `Trainer` ask these of every tokenizer, and they must not make it build the reference.
 
@@ -160,7 +162,7 @@ class LeantokTokenizer(TokenizersBackend):
 
     def convert_ids_to_tokens(self, ids: Any, skip_special_tokens: bool = False) -> Any:
         """The spelling of an ID, or of each of several."""
-        spell = self._backend.vocabulary().id_to_token
+        spell = self._backend.spelling
         if isinstance(ids, int):
             return spell(ids)
         skipped = set(self.all_special_ids if skip_special_tokens else ())
@@ -179,15 +181,17 @@ class LeantokTokenizer(TokenizersBackend):
 
     def without_engine(self) -> TokenizersBackend:
         """An independent, ordinary transformers tokenizer with the same vocabulary and settings."""
-        plain = object.__new__(self._origin)
-        vars(plain).update(
-            _settings_of(self), _tokenizer=copy.deepcopy(self._backend.reference()), backend="tokenizers"
-        )
+        return self._copy_as(self._origin, to_save=False)
+
+    def _copy_as(self, kind: type[TokenizersBackend], to_save: bool) -> TokenizersBackend:
+        plain, reference = object.__new__(kind), self._backend.independent_reference(to_save)
+        vars(plain).update(_settings_of(self), _tokenizer=reference, backend="tokenizers")
         return plain
 
     def save_pretrained(self, *args: Any, **kwargs: Any) -> Any:
         """Write the usual files, which `AutoTokenizer` loads without leantok."""
-        return self.without_engine().save_pretrained(*args, **kwargs)
+        kind = PortableTokenizer if self._backend.is_ours else self._origin
+        return self._copy_as(kind, to_save=True).save_pretrained(*args, **kwargs)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _blank, (self._origin,), vars(self)
@@ -199,14 +203,18 @@ def as_hf(tokenizer: Tokenizer, **settings: Any) -> LeantokTokenizer:
     `settings` are those of any transformers tokenizer (`pad_token`, `chat_template`, `model_max_length`, ...), and
     go over the ones that `tokenizer` was loaded or prepared with.
     """
-    kept = {key: value for key, value in tokenizer._settings.items() if key not in _NOT_SETTINGS}
-    defaults = {"eos_token": END_OF_TEXT} if END_OF_TEXT in tokenizer.special_tokens else {}
+    check_settings(tokenizer, settings)
     adapter = _blank(TokenizersBackend)
     adapter._backend = Backend.of_leantok(copy.copy(tokenizer))
-    chosen = adapter.convert_added_tokens(copy.deepcopy(defaults | kept)) | settings
+    chosen = adapter.convert_added_tokens(copy.deepcopy(stored_settings(tokenizer))) | settings
     PreTrainedTokenizerBase.__init__(adapter, **chosen)
     adapter.backend = LeantokEngine.name
 
+    # A tokenizer_config.json may list added tokens that its tokenizer.json lacks.
+    known, listed = adapter.get_added_vocab(), tokenizer.settings.get("added_tokens_decoder") or {}
+    adapter.add_tokens(
+        [AddedToken(**listed[key]) for key in sorted(listed, key=int) if listed[key]["content"] not in known]
+    )
     known = adapter.get_added_vocab()
     adapter.add_tokens([token for token in adapter.all_special_tokens if token not in known], special_tokens=True)
     for name in ("add_bos_token", "add_eos_token"):

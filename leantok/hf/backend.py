@@ -9,9 +9,9 @@ from typing import Any
 
 import tokenizers
 
-from leantok.bpe.tokenizer import Tokenizer
 from leantok.hf.engines import Engine, LeantokEngine
 from leantok.hf.layout import read_templates
+from leantok.subword.tokenizer import Tokenizer
 
 logger = logging.getLogger("leantok")
 
@@ -22,7 +22,6 @@ class Outline:
     def __init__(self, added: dict[int, tokenizers.AddedToken], post_processor: Any, size: int) -> None:
         self.added = added
         self.added_ids = {token.content: token_id for token_id, token in added.items()}
-        self.special_ids = frozenset(token_id for token_id, token in added.items() if token.special)
         self.templates = read_templates(post_processor)
         self.size = size
 
@@ -65,6 +64,9 @@ class Backend:
     def of_leantok(cls, tokenizer: Tokenizer) -> Backend:
         """A back end over one of our tokenizers, which nothing else may change."""
         backend = cls(LeantokEngine)
+        if tokenizer.steps.decoder:  # sentencepiece's decoder never shows a special token, and transformers' must
+            description = tokenizer.describe()
+            tokenizer = Tokenizer.from_description(description._replace(steps=description.steps._replace(decoder="")))
         backend._engine, backend._outline = LeantokEngine(tokenizer), Outline.of_leantok(tokenizer)
         backend._counts_gaps = True
         return backend
@@ -88,6 +90,11 @@ class Backend:
         """Whether the reference exists."""
         return self._reference is not None
 
+    @property
+    def is_ours(self) -> bool:
+        """Whether it began as one of our tokenizers, and not as a copy of one of transformers'."""
+        return self._counts_gaps
+
     def size(self) -> int:
         """The number of tokens. For one of our tokenizers, unused IDs count too, so that every ID is below it."""
         size = self.outline().size if self._reference is None else self._reference.get_vocab_size()
@@ -102,6 +109,14 @@ class Backend:
         token_id = self.outline().added_ids.get(token) if self._reference is None else None
         return self.vocabulary().token_to_id(token) if token_id is None else token_id
 
+    def spelling(self, token_id: int) -> str | None:
+        """`tokenizers` spells a `normalized` added token as its normalisers leave it."""
+        vocabulary = self.vocabulary()
+        if isinstance(vocabulary, Tokenizer) and vocabulary.steps.normalizers:
+            added = self.outline().added.get(token_id)
+            vocabulary = self.reference() if added is not None and added.normalized else vocabulary
+        return vocabulary.id_to_token(token_id)
+
     def vocabulary(self) -> Any:
         """Something with `token_to_id`, `id_to_token` and `get_vocab`: the reference only if it exists, or must."""
         return (
@@ -114,12 +129,22 @@ class Backend:
         """The reference, for a caller that leaves its steps and tokens as they are."""
         if self._reference is None:
             if self._definition is not None:
-                definition = zlib.decompress(self._definition).decode()
+                reference = _restored(zlib.decompress(self._definition).decode())
             else:
-                definition = json.dumps(self._engine.tokenizer.to_json())  # type: ignore[union-attr]
-            reference = tokenizers.Tokenizer.from_str(definition)
+                reference = tokenizers.Tokenizer.from_str(json.dumps(self._own_document()))
             self._built_from, self._reference = _state_of(reference), reference
         return self._reference
+
+    def independent_reference(self, to_save: bool) -> tokenizers.Tokenizer:
+        """A copy of the reference. One `to_save` has our tokenizer's own scores, which its reader will round."""
+        self.engine()
+        copy = _restored(self.reference().to_str())
+        if to_save and self._definition is None and isinstance(copy.model, tokenizers.models.Unigram):
+            copy.model = _unigram(self._own_document())
+        return copy
+
+    def _own_document(self) -> dict[str, Any]:
+        return self._engine.tokenizer.to_json()  # type: ignore[union-attr]
 
     def lend(self) -> tokenizers.Tokenizer:
         """The reference, for a caller that may change it."""
@@ -154,11 +179,26 @@ class Backend:
         definition = reference.to_str()
         self._definition = zlib.compress(definition.encode(), 1)
         self._engine, self._outline = self.engine_class.from_json(definition), Outline.of_reference(reference)
+        if isinstance(self._engine, LeantokEngine):
+            self._engine.is_copy = not self.is_ours
 
     def __getstate__(self) -> dict[str, Any]:
         # Without the reference the pickle is small, and the same before and after use, which `datasets` caches by.
         self.engine()
         return vars(self) | {"_reference": None, "_built_from": None}
+
+
+def _restored(definition: str) -> tokenizers.Tokenizer:
+    """`from_str` alone moves a quarter of all Unigram scores by a bit, and so breaks ties another way."""
+    reference = tokenizers.Tokenizer.from_str(definition)
+    if isinstance(reference.model, tokenizers.models.Unigram):
+        reference.model = _unigram(json.loads(definition))
+    return reference
+
+
+def _unigram(document: dict[str, Any]) -> tokenizers.models.Unigram:
+    model = document["model"]
+    return tokenizers.models.Unigram(list(map(tuple, model["vocab"])), model["unk_id"], model["byte_fallback"])
 
 
 def _state_of(reference: tokenizers.Tokenizer) -> object:

@@ -8,8 +8,8 @@ import os
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from leantok._native.extras import require
-from leantok.bpe.tokenizer import Tokenizer
+from leantok._runtime.extras import require
+from leantok.subword.tokenizer import Tokenizer
 
 Spans = list[tuple[int, int]]
 
@@ -18,18 +18,31 @@ class LeantokEngine:
     """Encodes, with offsets, and decodes."""
 
     name = "leantok"
+    # Even under `split_special`, `tokenizers` finds a special token that is a Unigram piece, and leantok does not.
+    # A copy of a transformers tokenizer must answer as that does, so it leaves such texts to `tokenizers`.
+    is_copy = False
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.tokenizer = tokenizer
 
     @classmethod
     def from_json(cls, definition: str) -> LeantokEngine:
-        """From the text of a `tokenizer.json`."""
-        return cls(Tokenizer.from_json(json.loads(definition)))
+        """From what a `tokenizers` object says of itself."""
+        document = json.loads(definition)
+        if document["model"]["type"] == "Unigram":
+            from leantok.subword.models.unigram.definition import ExactScores
+
+            document["model"]["vocab"] = ExactScores(document["model"]["vocab"])
+        return cls(Tokenizer.from_json(document))
 
     def encode(self, texts: Sequence[str], split_special: bool) -> list[list[int]] | None:
-        """The IDs of each text, without the template's tokens."""
-        allowed = _allowed(split_special)
+        """The IDs of each text, without the template's tokens. None if it takes `tokenizers`."""
+        rows = self._encode(texts, _allowed(split_special))
+        if split_special and self.is_copy and self.tokenizer.model_type == "unigram":
+            return rows if rows == self._encode(texts, "all") else None
+        return rows
+
+    def _encode(self, texts: Sequence[str], allowed: Literal["all"] | tuple[()]) -> list[list[int]]:
         if len(texts) == 1:
             return [self.tokenizer.encode(texts[0], allowed_special=allowed)]
         return self.tokenizer.encode_batch(texts, allowed_special=allowed, threads=None if _may_use_threads() else 1)
@@ -37,21 +50,26 @@ class LeantokEngine:
     def offsets(self, texts: Sequence[str], split_special: bool) -> list[Spans] | None:
         """The span of each of those IDs."""
         allowed = _allowed(split_special)
-        return [self.tokenizer._encode_aligned(text, allowed)[1] for text in texts]
+        return [self.tokenizer.encode_aligned(text, allowed)[1] for text in texts]
 
-    def decode(self, ids: Sequence[int]) -> str | None:
-        """The text, or None where `tokenizers` has rules of its own: for unknown IDs and broken byte fallback."""
+    def decode(self, ids: Sequence[int], skip_special: bool) -> str | None:
+        """The text, or None where `tokenizers` has rules of its own: for unknown IDs, and what is not an ID."""
         try:
-            text = self.tokenizer.decode(ids)
+            return self.tokenizer.decode(ids, skip_special_tokens=skip_special)
         except (ValueError, TypeError):
             return None
-        return None if self.tokenizer._steps.sentencepiece and "\ufffd" in text else text
+
+    @property
+    def is_bpe(self) -> bool:
+        """Whether the model is BPE."""
+        return self.tokenizer.model_type == "bpe"
 
 
 class GigatokenEngine:
     """Only encodes. Each method returns None for what `tokenizers` must do in its place."""
 
     name = "gigatoken"
+    is_bpe = True
 
     def __init__(self, definition: str) -> None:
         gigatoken = require("gigatoken", "gigatoken")
@@ -79,7 +97,7 @@ class GigatokenEngine:
         """gigatoken has no offsets."""
         return None
 
-    def decode(self, ids: Sequence[int]) -> str | None:
+    def decode(self, ids: Sequence[int], skip_special: bool) -> str | None:
         """gigatoken does not run the file's decoder steps."""
         return None
 

@@ -92,7 +92,7 @@ class Request(Sequence["Encoding"]):
         return reference.encode_batch(inputs, add_special_tokens=self.add_special_tokens)
 
     def _cut(self, sides: list[Any]) -> list[list[list[Any]]] | None:
-        if sides[0] is None:
+        if None in sides:
             return None
         return sides if self.truncation is None else self.truncation.apply(sides, self.template)
 

@@ -1,4 +1,8 @@
-from leantok._native.buffer cimport Buffer, release, reserve
+# The functions here are inline because engines call them for every token.
+
+from cpython.ref cimport PyObject
+
+from leantok._native.buffer cimport Buffer, append, release, reserve
 from leantok._native.text cimport Text
 
 
@@ -10,27 +14,48 @@ cdef enum:
 cdef struct Workspace:                  # belongs to one call or one thread, so that engines stay read-only
     Buffer ends                         # Py_ssize_t: where each token ends, in rising order
     Buffer scratch[SCRATCH_BUFFERS]     # any engine may overwrite these, so nothing in them outlives an inner `cut`
+    bint wants_payloads                 # only `analyze` does
+    Buffer payloads                     # Payload, in the order of the text
+
+
+# What an engine knows of one of its tokens. It has its own span, so an engine around that one may move the cuts and
+# leave the payloads alone: each final token is described by the first payload that ends after the token's start.
+cdef struct Payload:
+    Py_ssize_t start
+    Py_ssize_t end
+    PyObject* engine    # borrowed: the engine whose `features_of` reads it
+    size_t entry        # what that engine needs for it, such as the index or the address of a dictionary entry
+
+
+cdef struct Trimming:   # what `keep_whitespace=False` does to the tokens of a stretch of text
+    Py_ssize_t end      # of the stretch
+    bint strips_spaces  # PyThaiNLP's rule: strip U+0020 from each token. The other: drop tokens that are all whitespace
 
 
 cdef class Engine:
-    cdef bint needs_gil     # it reads words that another thread may change, so callers keep the GIL
+    cdef bint needs_gil         # it reads words that another thread may change, so callers keep the GIL
+    cdef bint strips_spaces     # as in `Trimming`
 
     cdef Py_ssize_t cut_some(self, Text text, Workspace* work) except -1 nogil
-    cdef bint trim(self, Text text, Py_ssize_t* start, Py_ssize_t* end) noexcept nogil
+    cdef object features_of(self, size_t entry, str word, bint whole)
+    cdef Trimming trimming_at(self, Text text, Py_ssize_t start) noexcept nogil
     cdef Py_ssize_t cut_next(self, Text text, Py_ssize_t start, Py_ssize_t stop, Workspace* work) except -1 nogil
     cdef int cut(self, Text text, Py_ssize_t start, Py_ssize_t stop, Workspace* work) except -1 nogil
+    cdef int cut_each(self, const Text* texts, size_t count, Workspace* work) except -1 nogil
 
 
 cdef inline void open_workspace(Workspace* work) noexcept nogil:
     cdef int i
-    work.ends = Buffer(NULL, 0, 0)
+    work.ends = work.payloads = Buffer(NULL, 0, 0)
+    work.wants_payloads = False
     for i in range(SCRATCH_BUFFERS):
-        work.scratch[i] = work.ends
+        work.scratch[i] = Buffer(NULL, 0, 0)
 
 
 cdef inline void close_workspace(Workspace* work) noexcept nogil:
     cdef int i
     release(&work.ends)
+    release(&work.payloads)
     for i in range(SCRATCH_BUFFERS):
         release(&work.scratch[i])
 
@@ -61,6 +86,36 @@ cdef inline Py_ssize_t token_count(const Workspace* work) noexcept nogil:
     return work.ends.size // sizeof(Py_ssize_t)
 
 
+cdef inline Py_ssize_t count_up_to(const Py_ssize_t* ends, Py_ssize_t length) noexcept nogil:
+    """How many of the `ends` from `cut_each` belong to the first text, which has `length`."""
+    cdef Py_ssize_t count = 0, end = 0
+    while end < length:
+        end = ends[count]
+        count += 1
+    return count
+
+
 cdef inline void keep_tokens(Workspace* work, Py_ssize_t count) noexcept nogil:
     """Forget all but the first `count` ends."""
     work.ends.size = count * sizeof(Py_ssize_t)
+
+
+cdef inline int attach(Workspace* work, Payload payload) except -1 nogil:
+    """Record `payload`, if payloads are wanted. A token that has none has no features."""
+    return append(&work.payloads, &payload, sizeof(Payload)) if work.wants_payloads else 0
+
+
+cdef inline Payload* payloads(const Workspace* work) noexcept nogil:
+    return <Payload*>work.payloads.data
+
+
+cdef inline Py_ssize_t payload_count(const Workspace* work) noexcept nogil:
+    return work.payloads.size // sizeof(Payload)
+
+
+cdef inline void shift_payloads(Workspace* work, Py_ssize_t first, Py_ssize_t offset) noexcept nogil:
+    """Add `offset` to the spans from number `first` on: they were found in a subtext that begins there."""
+    cdef Py_ssize_t i
+    for i in range(first, payload_count(work)):
+        payloads(work)[i].start += offset
+        payloads(work)[i].end += offset

@@ -1,10 +1,11 @@
 """What every segmentation engine is: a read-only rule that finds where the tokens of a text end."""
 
-from leantok._native.interrupt cimport check_interrupt
-from leantok._native.text cimport char_at, subtext
+cimport cython
 
-cdef extern from "Python.h" nogil:
-    bint Py_UNICODE_ISSPACE(Py_UCS4 character)
+from leantok._native.interrupt cimport check_interrupt
+from leantok._native.sharing cimport FREE_THREADED
+from leantok._native.text cimport subtext
+from leantok.words.lexicon.trie cimport Trie
 
 
 cdef class Engine:
@@ -19,22 +20,30 @@ cdef class Engine:
         with gil:
             raise NotImplementedError(f"{type(self).__name__} does not cut text")
 
-    cdef bint trim(self, Text text, Py_ssize_t* start, Py_ssize_t* end) noexcept nogil:
-        """Narrow a token to what `keep_whitespace=False` leaves of it, and say whether that is anything."""
-        cdef Py_ssize_t i
-        for i in range(start[0], end[0]):
-            if not Py_UNICODE_ISSPACE(char_at(text, i)):
-                return True
-        return False
+    cdef object features_of(self, size_t entry, str word, bint whole):
+        """The features of the token `word`, from the `entry` of a payload that this engine attached.
+
+        Unless `whole`, the token only starts inside the payload's span: another engine has moved its cuts.
+        """
+        return ()
+
+    cdef Trimming trimming_at(self, Text text, Py_ssize_t start) noexcept nogil:
+        """What `keep_whitespace=False` does from the token at `start` on."""
+        return Trimming(text.length, self.strips_spaces)
 
     cdef Py_ssize_t cut_next(self, Text text, Py_ssize_t start, Py_ssize_t stop, Workspace* work) except -1 nogil:
         """Emit the first ends of `text[start:stop]`, as offsets into `text`, and return where to go on."""
-        cdef Py_ssize_t i, first = token_count(work)
-        cdef Py_ssize_t done = start + self.cut_some(subtext(text, start, stop), work)
+        cdef Py_ssize_t i, first_token = token_count(work), first_payload = payload_count(work)
+        cdef Py_ssize_t done = start
+        if FREE_THREADED and self.needs_gil:
+            done += cut_changing_words(self, subtext(text, start, stop), work)
+        else:
+            done += self.cut_some(subtext(text, start, stop), work)
         cdef Py_ssize_t* ends = token_ends(work)
         if start:
-            for i in range(first, token_count(work)):
+            for i in range(first_token, token_count(work)):
                 ends[i] += start
+            shift_payloads(work, first_payload, start)
         if done < stop:
             check_interrupt()
         return done
@@ -45,6 +54,17 @@ cdef class Engine:
             start = self.cut_next(text, start, stop, work)
         return 0
 
-    def features(self, text, ends):
-        """The dictionary features of each token of `text`; `ends` has the end of every token, whitespace too."""
-        return [()] * len(ends)
+    cdef int cut_each(self, const Text* texts, size_t count, Workspace* work) except -1 nogil:
+        """Emit the ends of each text in turn, as offsets into that text. No payloads are wanted.
+
+        An engine whose look-ups wait for memory may override this, to keep those of many short texts in flight.
+        """
+        cdef size_t i
+        for i in range(count):
+            self.cut(texts[i], 0, texts[i].length, work)
+        return 0
+
+
+cdef Py_ssize_t cut_changing_words(Engine engine, Text text, Workspace* work) except -1 with gil:
+    with cython.critical_section(Trie):
+        return engine.cut_some(text, work)

@@ -1,4 +1,5 @@
 # Extended grapheme clusters (UAX #29), and the role of each character, from the table of `tables/graphemes.py`.
+# The functions are inline because `repair`, `auto` and the learned engine call them for every character.
 
 from libc.stdint cimport uint32_t
 
@@ -40,17 +41,21 @@ cdef extern from "graphemes.h" nogil:
         CONJUNCT_LINKER
     uint32_t properties "leantok_grapheme_properties"(uint32_t code_point)
 
+cdef enum:  # the properties are three fields: from the low bits, the break class, the role and the conjunct class
+    FIELD_BITS = 4
+    FIELD_MASK = 15
+
 
 cdef inline int break_class(uint32_t character) noexcept nogil:
-    return properties(character) & 15
+    return properties(character) & FIELD_MASK
 
 
 cdef inline int role_of(uint32_t character) noexcept nogil:
-    return properties(character) >> 4 & 15
+    return (properties(character) >> FIELD_BITS) & FIELD_MASK
 
 
 cdef inline int conjunct_class(uint32_t character) noexcept nogil:
-    return properties(character) >> 8
+    return properties(character) >> (2 * FIELD_BITS)
 
 
 cdef inline int role_at(Text text, Py_ssize_t i) noexcept nogil:

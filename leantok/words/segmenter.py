@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import os
 
-from leantok.words.entries import checked_entries
+from leantok.words.languages import LANGUAGES, engine_names
+from leantok.words.lexicon.entries import Entry, checked_entries
 from leantok.words.tokens import Cutter, blocks_of, join_blocks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from leantok.words.analysis import Word
-    from leantok.words.dictionary import Dictionary
     from leantok.words.engine import Engine
-    from leantok.words.entries import Entry, WordSource
+    from leantok.words.languages import Language
+    from leantok.words.lexicon.dictionary import Dictionary
+    from leantok.words.lexicon.entries import WordSource
 
     Path = str | os.PathLike[str]
 
-DEFAULT_ENGINES = {"th": "newmm", "zh": "jieba", "ja": "mecab", "ko": "mecab"}
-ENGINES = ("newmm", "jieba", "mecab", "learned")
+AUTO_MEMORY = 12  # MiB of dictionaries; the text decides which are used, so it is a guess
 BLOCK_SIZE = 1 << 16  # characters that a thread of `segment_batch` takes at a time
 
 
@@ -30,11 +31,11 @@ class Segmenter:
 
     `lang` is "th", "zh", "ja", "ko", or "auto" for mixed text. `engine` is the language's established one unless it
     is "learned", which takes a `model`. `dictionary` replaces the default word list: a `Dictionary`, a path or
-    words (for MeCab, a folder). `words` adds to it: words, (word, frequency) pairs or the path of a word list.
+    words (for MeCab, a folder). `words` adds to it: words, (word, frequency) pairs, entries or a word list's path.
     `repair` mends the known faults of the established engines.
     """
 
-    __slots__ = ("__weakref__", "_arguments", "_cutter")
+    __slots__ = ("__weakref__", "_analysis", "_arguments", "_cutter")
 
     def __init__(
         self,
@@ -48,29 +49,30 @@ class Segmenter:
         repair: bool = False,
     ) -> None:
         if isinstance(model, (str, os.PathLike)):
-            from leantok.words.learned import SegmenterModel
+            from leantok.words.learned.model import SegmenterModel
 
             model = SegmenterModel.load(model)
         lang, engine = _checked_choice(lang, engine, dictionary, model)
-        if dictionary is not None and engine != "mecab":
-            from leantok.words.dictionary import as_dictionary
+        if dictionary is not None and (engine == "learned" or not LANGUAGES[lang].package):
+            from leantok.words.lexicon.dictionary import as_dictionary
 
             dictionary = as_dictionary(dictionary)
         elif isinstance(dictionary, (str, os.PathLike)):
             dictionary = os.path.abspath(dictionary)  # so that a pickle works from another folder
-        self.__setstate__((lang, engine, dictionary, _as_entries(words), model, keep_whitespace, repair))
+        rows = [entry.fields() for entry in _as_entries(words)]  # tuples are smaller, in memory and in a pickle
+        if rows and lang in LANGUAGES and engine != "learned" and not repair:
+            _warn_of_unfindable([row[0] for row in rows], LANGUAGES[lang])
+        self.__setstate__((lang, engine, dictionary, rows, model, keep_whitespace, repair))
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._arguments
 
     def __setstate__(self, arguments: tuple[Any, ...]) -> None:
-        lang, name, dictionary, entries, model, keep_whitespace, repair = self._arguments = arguments
-        engine = _make_engine(lang, name, dictionary, entries, model)
-        if (repair and name != "learned") or (lang, name) == ("auto", "learned"):  # a learned engine repairs itself
-            from leantok.words.repair import RepairEngine
-
-            engine = RepairEngine(engine, entries)
+        lang, name, dictionary, rows, model, keep_whitespace, repair = self._arguments = arguments
+        entries = [Entry(*row) for row in rows]
+        engine = _make_engine(lang, name, dictionary, entries, model, repair)
         self._cutter = Cutter(engine, keep_whitespace)
+        self._analysis: tuple[type[Word], Any] | None = None  # made by the first `analyze`
 
     def __repr__(self) -> str:
         lang, engine, *_ = self._arguments
@@ -86,6 +88,14 @@ class Segmenter:
         """The native engine, for kernels that cut text without the GIL."""
         return self._cutter.engine
 
+    @property
+    def dictionary_memory(self) -> int:
+        """About how many bytes of mapped dictionaries a large corpus touches, for callers that keep to a limit."""
+        if self.lang == "auto":
+            return AUTO_MEMORY << 20
+        smallest = min(row.memory for row in LANGUAGES.values())  # for a model of another language
+        return (LANGUAGES[self.lang].memory if self.lang in LANGUAGES else smallest) << 20
+
     def segment(self, text: str) -> list[str]:
         """The tokens of `text`. With whitespace kept, they join back to it."""
         return self._cutter.segment(text)
@@ -100,7 +110,7 @@ class Segmenter:
 
     def segment_batch(self, texts: Iterable[str], *, threads: int | None = None) -> list[list[str]]:
         """The tokens of each of `texts`, cut on `threads` threads (None: every CPU that the process may use)."""
-        from leantok._native.threads import ordered_map, thread_count
+        from leantok._runtime.threads import ordered_map, thread_count
 
         if isinstance(texts, str):
             raise TypeError("texts must be an iterable of texts, not one str; use segment() for that")
@@ -109,14 +119,25 @@ class Segmenter:
         return join_blocks(ordered_map(self._cutter.segment_all, blocks, min(threads, len(blocks) or 1)))
 
     def analyze(self, text: str) -> list[Word]:
-        """Each token with its offsets and, from a MeCab dictionary, its features."""
-        from bisect import bisect_left
+        """Each token with its offsets, its tags and, from a MeCab dictionary, its features."""
+        if self._analysis is None:
+            from leantok.words.analysis import Word
 
-        from leantok.words.analysis import Word
+            self._analysis = Word, self._stated_tags()
+        return self._cutter.analyze(text, *self._analysis)
 
-        ends = Cutter(self.engine).boundaries(text)
-        features = self.engine.features(text, ends)
-        return [Word(text[start:end], start, end, features[bisect_left(ends, end)]) for start, end in self.spans(text)]
+    def _stated_tags(self) -> Callable[[str, Any], Any] | None:
+        """The `get` of the tags that the user's dictionary and words came with; None if they came with none."""
+        from itertools import chain
+
+        from leantok.words.tags import in_any_spelling, tags_by_word
+
+        _, engine, dictionary, rows, _, _, repair = self._arguments
+        listed = dictionary.details() if hasattr(dictionary, "details") else ()
+        tags = tags_by_word(chain(listed, (Entry(*row) for row in rows)))
+        if not tags:
+            return None
+        return in_any_spelling(tags) if repair or engine == "learned" else tags.get
 
 
 _plain_segmenters: dict[tuple[str, str | None, bool, bool], Segmenter] = {}
@@ -133,60 +154,91 @@ def segment(
 
 
 def _as_entries(words: Path | WordSource) -> list[Entry]:
-    """The (word, frequency or None) pairs of `words`, or of the word list at that path, in their order."""
+    """The entries of `words`, or of the word list at that path, in their order."""
     if not isinstance(words, (str, os.PathLike)):
         return list(checked_entries(() if words is None else words))
     if isinstance(words, str) and not os.path.exists(words):
         raise TypeError(f"words must be an iterable of words or a word list's path, but {words!r:.80} names no file")
-    from leantok.words.wordlist import load_entries
+    from leantok.words.word_files import read_words
 
-    return load_entries(words)
+    return read_words(words)
+
+
+def _warn_of_unfindable(words: list[str], row: Language) -> None:
+    """An exact engine has its tool's blind spots, but need not keep quiet about them."""
+    if row.finds and (lost := [word for word in words if not row.finds(word)]):
+        import warnings
+
+        warnings.warn(
+            f"{len(lost):,} of the user words, such as {lost[0]!r:.80}, hold a character that {row.engine} never takes "
+            "into a word; give repair=True (--repair) to find them too",
+            stacklevel=3,
+        )
 
 
 def _checked_choice(lang: str, engine: str | None, dictionary: object, model: object) -> tuple[str, str | None]:
     """The language and the engine that the arguments come to."""
-    if engine is not None and engine not in ENGINES:
-        raise ValueError(f"there is no engine {engine!r}; choose from {', '.join(ENGINES)}")
+    if engine is not None and engine not in engine_names():
+        raise ValueError(f"there is no engine {engine!r}; choose from {', '.join(engine_names())}")
     if model is not None and engine not in (None, "learned"):
         raise ValueError(f'a model is for the engine "learned", not for {engine!r}')
     if model is not None:
-        engine, lang = "learned", getattr(model, "lang", lang) if lang == "auto" else lang
-    if not isinstance(lang, str) or (lang not in (*DEFAULT_ENGINES, "auto") and engine != "learned"):
-        raise ValueError(f"there is no language {lang!r}; choose from {', '.join(DEFAULT_ENGINES)}, auto")
-    if lang == "auto" and engine in ("newmm", "jieba"):  # each serves one language, so it names that too
-        lang = "th" if engine == "newmm" else "zh"
-    if lang == "auto" and (dictionary is not None or model is not None or engine == "mecab"):
-        raise ValueError('a dictionary, a model or the engine "mecab" serves one language: name it with lang')
-    engine = engine or DEFAULT_ENGINES.get(lang)
-    if engine not in ("learned", DEFAULT_ENGINES.get(lang)):
-        raise ValueError(f"the engine {engine!r} does not cut {lang!r}; use {DEFAULT_ENGINES[lang]!r} or 'learned'")
-    return lang, engine
+        engine = "learned"
+        lang = getattr(model, "lang", lang) if lang == "auto" else lang
+    if not isinstance(lang, str) or (lang not in (*LANGUAGES, "auto") and engine != "learned"):
+        raise ValueError(f"there is no language {lang!r}; choose from {', '.join(LANGUAGES)}, auto")
+    served = [code for code, row in LANGUAGES.items() if row.engine == engine]
+    if lang == "auto" and len(served) == 1:  # an engine of one language names that too
+        lang = served[0]
+    if lang == "auto" and (dictionary is not None or model is not None or served):
+        given = f'the engine "{engine}"' if served else "a dictionary or a model"
+        raise ValueError(f"{given} serves one language at a time: name it with lang")
+    if lang == "auto" or engine == "learned":
+        return lang, engine
+    established = LANGUAGES[lang].engine
+    if engine not in (None, established):
+        raise ValueError(f"the engine {engine!r} does not cut {lang!r}; use {established!r} or 'learned'")
+    return lang, established
 
 
-def _make_engine(lang: str, name: str | None, dictionary: Any, entries: list[Entry], model: Any) -> Engine:
-    """Each engine's module is imported only here, so that a program pays for the ones it uses."""
+def _make_engine(
+    lang: str, name: str | None, dictionary: Any, entries: list[Entry], model: Any, repair: bool
+) -> Engine:
+    """The engine that the checked arguments describe. A module is imported only when a program needs it."""
+    learned = name == "learned"
+    rows = [row for row in LANGUAGES.values() if lang in ("auto", row.code)]
+    engine: Engine
     if lang == "auto":
-        from leantok.words.auto import auto_engine
+        from leantok.words.mixed.auto import AutoEngine
 
-        engines = {**DEFAULT_ENGINES, "th": name or "newmm"}
-        return auto_engine(lambda lang: _make_engine(lang, engines[lang], None, entries, None), entries)
-    if name == "learned":
-        from leantok.words.learned import learned_engine
+        def bundled_engine(row: Language) -> Engine:
+            return _make_engine(row.code, "learned", None, entries, None, repair=False)
 
-        return learned_engine(lang, model, dictionary, entries)
-    if name == "mecab":
-        from leantok.words.mecab import mecab_engine
+        def engine_for(row: Language) -> Engine:
+            if learned and row.model:
+                return bundled_engine(row)
+            return _established_engine(row, None, entries, respells=repair or learned)
 
-        return mecab_engine(lang, dictionary, entries)
-    from leantok.words.dictionary import default_dictionary
+        engine = AutoEngine(rows, engine_for, bundled_engine, entries)
+    elif learned:
+        from leantok.words.learned.model import learned_engine
 
-    if dictionary is None:
-        dictionary = default_dictionary(lang)
-    if name == "jieba":
-        from leantok.words.jieba import jieba_engine
+        engine = learned_engine(lang, model, dictionary, entries)  # it has every repair but that of hashtags
+    else:
+        engine = _established_engine(rows[0], dictionary, entries, respells=repair)
+    if repair or (learned and lang == "auto"):
+        from leantok.words.mixed.repair import RepairEngine
 
-        return jieba_engine(dictionary, entries)
-    from leantok.words.lexicon import Lexicon
-    from leantok.words.newmm import NewmmEngine
+        engine = RepairEngine(engine, entries, [row.scripts for row in rows], hashtags=repair)
+    return engine
 
-    return NewmmEngine(Lexicon(dictionary, entries))
+
+def _established_engine(row: Language, dictionary: Any, entries: list[Entry], respells: bool) -> Engine:
+    if not respells:
+        return row.make_engine(dictionary, entries)
+    from leantok.words.mixed.spelling import SpellingEngine, has_traditional, with_usual_spellings
+
+    rules = set(row.spelling)
+    if hasattr(dictionary, "alphabet") and has_traditional(dictionary.alphabet()):
+        rules.discard("simplified")  # or the traditional words of the user's dictionary would never match
+    return SpellingEngine(row.make_engine(dictionary, with_usual_spellings(entries, rules)), rules)

@@ -1,96 +1,120 @@
 # Making a str costs more than finding a word, and most tokens are a few thousand short ones, so those are kept.
-# Like interning, the cache changes no answer. The GIL guards it.
+# Like interning, the cache changes no answer. It is all inline: a call for each token would cost as much as the
+# look-up.
 
 from cpython.list cimport PyList_SET_ITEM
 from cpython.ref cimport Py_INCREF, Py_XDECREF, PyObject
 from cpython.unicode cimport PyUnicode_Substring
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from leantok._native.bits cimport load64, mix, prefetch
-from leantok._native.text cimport Text, char_at
+from leantok._native.text cimport PyUnicode_DATA, Text
 
+cdef extern from "Python.h":
+    bint PyUnicode_IS_COMPACT(object text)
+    object PyUnicode_New(Py_ssize_t length, Py_UCS4 largest)
 
 cdef enum:
     CACHE_SIZE = 8192
-    KEY_LENGTH = 8      # the longest token that is kept
+    KEY_SIZE = 16       # bytes of the longest token that is kept, as its text stores it
+    HALF_KEY = 8
+    MAX_UNIT = 0xFFFF
+    MAX_CREDIT = 3
     BATCH = 64          # tokens whose memory is asked for together
 
 
-cdef struct Cached:
-    uint64_t low        # the token as UTF-16, padded with zeros
-    uint64_t high
-    PyObject* token
-    uint32_t length
-    uint32_t credit     # rises with each use and falls when another token wants the place, which it gets at 0
-
-
 cdef struct Key:
-    uint64_t low
+    uint64_t low        # the two halves hold the token's bytes at their end, and zeros before them
     uint64_t high
-    Cached* place
-    bint fits           # the key holds the whole token
+    uint32_t shape      # its size in bytes, times 8, plus the bytes of a character
 
 
-cdef inline uint64_t first_units(const uint16_t* units, size_t count) noexcept:
-    """The first `count` of four UTF-16 units, and zeros after them."""
-    return load64(units) & ((<uint64_t>1 << 8 * count << 8 * count) - 1)
+cdef struct Cached:
+    uint64_t low        # as in its key
+    uint64_t high
+    uint32_t shape
+    uint32_t credit     # rises with each use and falls when another token wants the place, which it gets at 0
+    PyObject* token
 
 
-cdef inline Key key_of(Cached* cache, Text text, Py_ssize_t start, Py_ssize_t end) noexcept:
-    cdef Key key = Key(0, 0, NULL, False)
-    cdef Py_ssize_t i
-    cdef size_t length = min(end - start, <Py_ssize_t>KEY_LENGTH), in_low = min(length, <size_t>4)
-    cdef uint32_t widest = 0
-    if text.kind == 2 and start + KEY_LENGTH <= text.length:
-        key.low = first_units(<const uint16_t*>text.data + start, in_low)
-        key.high = first_units(<const uint16_t*>text.data + start + 4, length - in_low)
-    else:
-        for i in range(start + length - 1, start - 1, -1):
-            key.low, key.high = key.low << 16 | char_at(text, i), key.high << 16 | key.low >> 48
-            widest |= char_at(text, i)
-    cdef size_t digest = mix(key.low ^ 0x9E3779B97F4A7C15ULL, key.high ^ 0xB7E151628AED2A6BULL) >> 32
-    key.place = cache + digest % CACHE_SIZE
-    key.fits = (end - start <= KEY_LENGTH) & (widest <= 0xFFFF)
-    return key
+cdef inline Key key_of(Text text, Py_ssize_t start, Py_ssize_t end) noexcept:
+    """For the text of a compact str. Its characters follow its header, so a key's worth of bytes lie before any end."""
+    cdef const char* masks = (
+        b"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+        b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+    )
+    cdef size_t size = min(<size_t>(end - start) * text.kind, <size_t>KEY_SIZE + 1)
+    cdef const char* mask = masks + min(size, <size_t>KEY_SIZE)  # it has `size` bytes of ones at its end
+    cdef const char* window = <const char*>text.data + end * text.kind - KEY_SIZE
+    return Key(load64(window) & load64(mask), load64(window + HALF_KEY) & load64(mask + HALF_KEY), size * 8 + text.kind)
 
 
-cdef inline object token_for(Key key, object string, Py_ssize_t start, Py_ssize_t end):
-    cdef Cached* place = key.place
-    if not key.fits:
-        return PyUnicode_Substring(string, start, end)
-    if not (place.low ^ key.low | place.high ^ key.high | place.length ^ <uint64_t>(end - start)):
-        place.credit += place.credit < 3
+cdef inline bint holds_whole_token(Key key) noexcept:
+    return key.shape // 8 <= KEY_SIZE
+
+
+cdef inline Cached* place_of(Cached* cache, Key key) noexcept:
+    # The constants are arbitrary: they keep a half that is all zeros from making the product zero.
+    return cache + (mix(key.low ^ 0x9E3779B97F4A7C15ULL, key.high ^ 0xB7E151628AED2A6BULL) >> 32) % CACHE_SIZE
+
+
+cdef inline bint holds(const Cached* place, Key key) noexcept:
+    """Whether the halves and the shape are all equal, as one test: three would be mispredicted more often."""
+    return ((place.low ^ key.low) | (place.high ^ key.high) | (place.shape ^ key.shape)) == 0
+
+
+cdef inline object token_for(Cached* place, Key key, object string, Text text, Py_ssize_t start, Py_ssize_t end):
+    if holds(place, key):
+        place.credit += place.credit < MAX_CREDIT
         return <object>place.token
-    token = PyUnicode_Substring(string, start, end)
+    token = new_token(key, string, text, start, end)
+    if not holds_whole_token(key):
+        return token
     if place.credit:
         place.credit -= 1
     else:
         Py_INCREF(token)
         Py_XDECREF(place.token)
-        place[0] = Cached(key.low, key.high, <PyObject*>token, end - start, 1)
+        place[0] = Cached(key.low, key.high, key.shape, 1, <PyObject*>token)
+    return token
+
+
+cdef inline object new_token(Key key, object string, Text text, Py_ssize_t start, Py_ssize_t end):
+    """`string[start:end]`. Where the key shows that it needs two bytes a character, Python need not find that out."""
+    if text.kind != 2 or not (key.low | key.high) & 0xFF00FF00FF00FF00ULL:
+        return PyUnicode_Substring(string, start, end)
+    token = PyUnicode_New(end - start, MAX_UNIT)
+    memcpy(PyUnicode_DATA(token), <const char*>text.data + 2 * start, 2 * (end - start))
     return token
 
 
 cdef inline object token_at(Cached* cache, object string, Text text, Py_ssize_t start, Py_ssize_t end):
     """`string[start:end]`, where `text` is the view of `string`."""
-    return token_for(key_of(cache, text, start, end), string, start, end)
+    if not PyUnicode_IS_COMPACT(string):  # an instance of a subclass
+        return PyUnicode_Substring(string, start, end)
+    cdef Key key = key_of(text, start, end)
+    return token_for(place_of(cache, key), key, string, text, start, end)
 
 
 cdef inline int fill_with_tokens(
     Cached* cache, list tokens, object string, Text text, Py_ssize_t start, const Py_ssize_t* ends, Py_ssize_t count
 ) except -1:
-    """Set the `count` items of a new list. The places, then their tokens, are asked for before any is waited for."""
+    """Set the `count` items of a new list, from a compact str. The places are asked for before any is waited for."""
     cdef Key[BATCH] keys
-    cdef Py_ssize_t i, size, first = 0
+    cdef Cached* places[BATCH]
+    cdef Py_ssize_t i, size, keyed = start, first = 0
     while first < count:
         size = min(count - first, <Py_ssize_t>BATCH)
         for i in range(size):
-            keys[i] = key_of(cache, text, ends[first + i - 1] if i else start, ends[first + i])
-            prefetch(keys[i].place)
+            keys[i] = key_of(text, keyed, ends[first + i])
+            places[i] = place_of(cache, keys[i])
+            prefetch(places[i])
+            keyed = ends[first + i]
         for i in range(size):
-            prefetch(keys[i].place.token)
+            prefetch(places[i].token)
         for i in range(size):
-            token = token_for(keys[i], string, start, ends[first + i])
+            token = token_for(places[i], keys[i], string, text, start, ends[first + i])
             Py_INCREF(token)
             PyList_SET_ITEM(tokens, first + i, token)
             start = ends[first + i]

@@ -1,8 +1,12 @@
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar, final
 
 from leantok.words.engine import Engine
 
+_Word = TypeVar("_Word")
+
+@final
 class Cutter:
     def __new__(cls, engine: Engine, keep_whitespace: bool = True) -> Cutter: ...
     @property
@@ -10,6 +14,9 @@ class Cutter:
     def segment(self, string: str, /) -> list[str]: ...
     def segment_all(self, strings: tuple[str, ...], /) -> list[list[str]]: ...
     def spans(self, string: str, /) -> list[tuple[int, int]]: ...
+    def analyze(
+        self, string: str, word_class: type[_Word], stated_tags: Callable[[str, Any], Any] | None, /
+    ) -> list[_Word]: ...
     def boundaries(self, string: str, /) -> array[int]: ...
 
 def blocks_of(strings: Iterable[str], size: int) -> Iterator[tuple[str, ...]]: ...

@@ -12,7 +12,7 @@ COMMANDS = {
     "verify": "check a run's hashes, or recompute it",
     "generate": "sample text from a run's model",
     "sft": "fine-tune a run's model to chat",
-    "export": "write a folder that transformers loads",
+    "export": "write a folder for transformers, or a GGUF file for llama.cpp",
 }
 
 

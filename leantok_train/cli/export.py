@@ -1,4 +1,4 @@
-"""Write a run's model and tokenizer as a folder that AutoModelForCausalLM and AutoTokenizer load."""
+"""Write a run's model and tokenizer as a folder that transformers loads, or as a .gguf file for llama.cpp."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ import leantok_train
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("run", metavar="RUN", help="the run's folder")
-    parser.add_argument("-o", "--output", required=True, metavar="FOLDER", help="the folder to write")
+    parser.add_argument("-o", "--output", required=True, metavar="PATH", help="a folder, or a name that ends in .gguf")
 
 
 def run(args: argparse.Namespace) -> None:
-    """Export, and print the folder's path."""
+    """Export, and print the path."""
     print(leantok_train.export(args.run, args.output))

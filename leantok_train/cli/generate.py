@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 import leantok_train
-from leantok_train.cli.options import add_device_option
+from leantok_train.cli.options import add_backend_option, add_device_option
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--chat", action="store_true", help="answer the prompt, with a model that sft made")
     parser.add_argument("--system", default="", metavar="TEXT", help="the system text of the chat")
     parser.add_argument("--mode", help="thinking, non_thinking or max_thinking")
+    add_backend_option(parser)
     add_device_option(parser)
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from leantok.cli.options import add_threads_option, positive_int
-from leantok_train.config import PRESETS
+from leantok_train.model.backend import BACKENDS
+from leantok_train.model.config import PRESETS
 
 if TYPE_CHECKING:
-    from leantok_train.training import Result
+    from leantok_train.loop.training import Result
 
 _SETTINGS = {
     "steps": (int, "N", "optimizer steps"),
@@ -23,6 +23,8 @@ _SETTINGS = {
 
 def add_training_arguments(parser: argparse.ArgumentParser) -> None:
     """Add `-o`, the most used settings, and the options that leave the settings alone."""
+    from leantok.cli.options import add_threads_option, positive_int  # with every reader, which generate does without
+
     parser.add_argument("-o", "--output", required=True, metavar="RUN", help="the run's folder")
     group = parser.add_argument_group("training")
     group.add_argument("--config", metavar="FILE", help="a JSON object of settings: fields of the two configs")
@@ -30,7 +32,8 @@ def add_training_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=summary)
     group.add_argument("--resume", action="store_true", help="go on from the last checkpoint, if there is one")
     group.add_argument("--stop-at", type=positive_int, metavar="STEP", help="stop early, with a checkpoint")
-    group.add_argument("--portable", action="store_true", help="slower, for the same bits on other x86-64 processors")
+    group.add_argument("--portable", action="store_true", help="with torch: slower, but the same bits on any x86-64")
+    add_backend_option(parser)
     add_device_option(parser)
     add_threads_option(parser)
 
@@ -38,6 +41,12 @@ def add_training_arguments(parser: argparse.ArgumentParser) -> None:
 def add_preset_option(parser: argparse.ArgumentParser) -> None:
     """Add `--preset`."""
     parser.add_argument("--preset", type=str.lower, choices=PRESETS, help="the model's size (default: 2m)")
+
+
+def add_backend_option(parser: argparse.ArgumentParser) -> None:
+    """Add `--backend`."""
+    summary = "what computes (default: an existing run's own; else torch on a GPU, and native on a CPU)"
+    parser.add_argument("--backend", type=str.lower, choices=BACKENDS, help=summary)
 
 
 def add_device_option(parser: argparse.ArgumentParser, default: str | None = "cpu") -> None:
@@ -48,13 +57,13 @@ def add_device_option(parser: argparse.ArgumentParser, default: str | None = "cp
 
 def training_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments that `add_training_arguments` stands for, all but the folder."""
-    names = (*_SETTINGS, "config", "resume", "stop_at", "portable", "device", "threads")
+    names = (*_SETTINGS, "config", "resume", "stop_at", "portable", "backend", "device", "threads")
     return {name: getattr(args, name) for name in names}
 
 
 def print_result(result: Result) -> None:
     """Print where a run stands; under torchrun, once."""
-    from leantok_train.workers import is_leader
+    from leantok_train.loop.workers import is_leader
 
     figures = {
         "training loss": result.loss,

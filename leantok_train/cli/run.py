@@ -1,5 +1,6 @@
 """Go from text or MediaWiki dumps to a verified model: clean, train a tokenizer, encode, train and verify.
 Run again, it skips the links that hold, and redoes a stage whose input or settings changed, with all that follows it.
+A finished model stays until its replacement is finished.
 """
 
 from __future__ import annotations
@@ -7,14 +8,21 @@ from __future__ import annotations
 import argparse
 
 import leantok_train
-from leantok.cli.options import add_reading_options, add_scheduler_option, executor_from, positive_int
+from leantok.cli.options import (
+    INPUT_HELP,
+    add_reading_options,
+    add_scheduler_option,
+    executor_from,
+    positive_int,
+    reading_from,
+)
 from leantok_train.cli.options import add_preset_option, add_training_arguments, print_result, training_options
 from leantok_train.cli.verify import report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    summary = "text, JSONL, Parquet or a MediaWiki dump, also compressed; or a folder of them"
+    summary = f"{INPUT_HELP}; a MediaWiki dump; or a folder of them"
     parser.add_argument("files", metavar="FILE", nargs="+", help=summary)
     add_reading_options(parser)
     parser.set_defaults(documents=None)  # each stage's own: lines for the tokenizer, whole files for the tokens
@@ -32,16 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Make the run, print its figures, and verify it."""
-    options = training_options(args)
+    options = training_options(args) | {name: value for name, value in reading_from(args).items() if value is not None}
     del options["resume"]  # it always does
     with executor_from(args) as executor:
         result = leantok_train.run(
             args.files,
             args.output,
-            documents=args.documents,
-            field=args.field,
-            encoding=args.encoding,
-            format=args.input_format,
             vocab_size=args.vocab_size,
             pattern=args.pattern,
             min_freq=args.min_freq,
@@ -53,6 +57,6 @@ def run(args: argparse.Namespace) -> int:
             **options,
         )
     print_result(result)
-    from leantok_train.workers import is_leader
+    from leantok_train.loop.workers import is_leader
 
-    return report(leantok_train.verify(args.output)) if is_leader() else 0
+    return report(leantok_train.verify(result.folder)) if is_leader() else 0

@@ -12,9 +12,8 @@ from leantok_train.cli.options import add_training_arguments, print_result, trai
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("run", metavar="BASE", help="the folder of the run to start from")
-    parser.add_argument(
-        "data", metavar="DATA.jsonl", help="on each line: messages, or system, user, thinking and assistant; and mode"
-    )
+    summary = "JSONL or one JSON array: of messages, Alpaca or ShareGPT records, or system, user and assistant"
+    parser.add_argument("data", metavar="DATA", help=summary)
     parser.add_argument(
         "--scripts",
         nargs="+",

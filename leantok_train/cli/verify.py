@@ -9,7 +9,8 @@ import argparse
 
 from leantok.cli.options import add_threads_option
 from leantok_train.cli.options import add_device_option
-from leantok_train.verification import ELSEWHERE, Verdict, verify
+from leantok_train.jobs.verifying import verify
+from leantok_train.record.verification import ELSEWHERE, Verdict
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,10 +1,12 @@
 """The format, and its three forms: strings, IDs and the template."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leantok.chat import encode_example, encode_messages, prepare_tokenizer, render_prompt, render_target
+from leantok.chat import chat_template, encode_example, encode_messages, prepare_tokenizer, render_prompt, render_target
 from leantok.chat.format import MODES
 from leantok.chat.views import view_of
 from leantok.hf import accelerate
@@ -131,3 +133,45 @@ def test_the_template_refuses_another_mode_or_role():
 def test_an_unprepared_tokenizer_is_refused(make_tokenizer):
     with pytest.raises(ValueError, match="prepare_tokenizer"):
         encode_example(make_tokenizer("sentencepiece"), "", "a", "", "b", "thinking")
+
+
+@pytest.mark.parametrize(
+    ("default", "enabled", "mode"),
+    [
+        ("non_thinking", True, "thinking"),
+        ("max_thinking", True, "max_thinking"),
+        ("thinking", False, "non_thinking"),
+        ("thinking", None, "thinking"),
+    ],
+)
+def test_enable_thinking_chooses_the_mode(default, enabled, mode):
+    tokenizer = prepared(in_transformers("byte_level"))
+    options = {"chat_template": chat_template(default), "tokenize": False, "add_generation_prompt": True}
+    text = tokenizer.apply_chat_template([{"role": "user", "content": "a"}], enable_thinking=enabled, **options)
+    assert text == render_prompt(None, "a", mode)
+
+
+def test_reasoning_content_is_thinking():
+    tokenizer = prepared(in_transformers("byte_level"))
+    messages = [{"role": "user", "content": "a"}, {"role": "assistant", "content": "b", "reasoning_content": "c"}]
+    expected = encode_example(tokenizer, None, "a", "c", "b", "thinking")[0]
+    assert encode_messages(tokenizer, messages, "thinking")[0] == expected
+    assert tokenizer.apply_chat_template(messages, mode="thinking", enable_thinking=True)["input_ids"] == expected
+
+
+def test_what_the_format_cannot_say_is_refused():
+    tokenizer = prepared(in_transformers("byte_level"))
+    calling = [{"role": "user", "content": "a"}, {"role": "assistant", "content": "", "tool_calls": [{"id": "1"}]}]
+    with pytest.raises(ValueError, match="message 2 has tool_calls"):
+        encode_messages(tokenizer, calling)
+    with pytest.raises(Exception, match="no place for tool_calls"):
+        tokenizer.apply_chat_template(calling)
+    with pytest.raises(Exception, match="no place for tools"):
+        tokenizer.apply_chat_template(calling[:1], tools=[{"type": "function"}])
+    with pytest.raises(Exception, match="contradicts enable_thinking"):
+        tokenizer.apply_chat_template(calling[:1], mode="thinking", enable_thinking=False)
+
+
+def test_preparing_again_brings_a_released_template_up_to_date_and_keeps_its_mode():
+    released = (Path(__file__).parent / "template-v1.jinja").read_text(encoding="utf-8")
+    assert prepared(in_transformers("byte_level", chat_template=released)).chat_template == chat_template("thinking")

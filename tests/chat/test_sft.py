@@ -2,17 +2,16 @@ import json
 import math
 import shutil
 
+import numpy as np
 import pytest
 
 import leantok
 import leantok_train
-from leantok.chat import prepare_tokenizer, render_target
-
-torch = pytest.importorskip("torch")
-
-from leantok_train.checkpoints import load_run  # noqa: E402
-from leantok_train.config import TrainConfig  # noqa: E402
-from leantok_train.sft_data import ExampleBatches, Examples  # noqa: E402
+from leantok.chat import encode_messages, prepare_tokenizer, render_target
+from leantok_train.jobs.sft_data import ExampleBatches, Examples
+from leantok_train.model.config import TrainConfig
+from leantok_train.record.checkpoints import load_run
+from tests.train.tiny import module_of
 
 SHAPE = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 2}
 WORDS = {
@@ -24,6 +23,7 @@ RECORDS = [
     *({"user": thai, "thinking": "English", "assistant": english} for english, thai in list(WORDS.items())[:11]),
     {"messages": [{"role": "user", "content": "hello"}, {"role": "assistant", "content": "สวัสดี"}]},
 ]
+ROLES, TURNS = ["system", *["user", "assistant"] * 2], ["S", "a", "b", "Say\n\nน้ำ", "water"]
 
 
 def write_records(path, records):
@@ -79,13 +79,27 @@ def test_its_export_does_the_same_in_transformers(tuned, tmp_path):
         assert tokenizer.decode(ids[0, inputs["input_ids"].shape[1] :]) == answer
 
 
+@pytest.mark.parametrize("scripts", [None, "all"])
+def test_the_exported_weights_alone_never_rank_an_inactive_token_first(folder, tmp_path, scripts):
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    run = tune(folder, tmp_path / "run", scripts=scripts).folder
+    exported = transformers.AutoModelForCausalLM.from_pretrained(leantok_train.export(run, tmp_path / "exported"))
+    active, every_token = list(load_run(run).active_ids), torch.arange(704).view(-1, 4)
+    ours, theirs = module_of(run)(every_token), exported(every_token).logits
+    assert bool(set(ours.argmax(-1).flatten().tolist()) - set(active)) == (scripts is None)
+    assert set(theirs.argmax(-1).flatten().tolist()) <= set(active)
+    torch.testing.assert_close(theirs[..., active], ours[..., active], rtol=0, atol=1e-4)
+    assert exported.config.tie_word_embeddings == (scripts == "all")
+
+
 def test_inactive_rows_keep_their_weights_and_the_datas_scripts_are_active(folder, tuned):
     base, run = load_run(folder / "base"), load_run(tuned)
     assert run.plan.settings["scripts"] == ["ascii", "devanagari", "thai"]
     inactive = sorted(set(range(700)) - set(run.active_ids))
     assert inactive
-    assert torch.equal(run.model.output_weight[inactive], base.model.output_weight[inactive])
-    assert run.model.state_dict().keys() == base.model.state_dict().keys()
+    before, after = (np.asarray(model.weights["embed_tokens.weight"])[inactive] for model in (base, run))
+    assert np.array_equal(before, after)
+    assert run.weights.keys() == base.weights.keys()
 
 
 @pytest.mark.parametrize("scripts", [None, "all", [(0x0E00, 0x0E7F)]])
@@ -119,8 +133,8 @@ def test_examples_whose_targets_are_cut_off_are_counted_and_give_no_nan(folder, 
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ('{"user": "a", ', "not valid JSON"),
-        ("[1]", "not a JSON object"),
+        ('{"user": "a", }', "not valid JSON"),
+        ("[1]", "expected a JSON object"),
         ('{"prompt": "a"}', '"prompt"'),
         ('{"user": "a"}', "assistant text is missing"),
         ('{"user": 1, "assistant": "b"}', "must be a string"),
@@ -129,6 +143,11 @@ def test_examples_whose_targets_are_cut_off_are_counted_and_give_no_nan(folder, 
         ('{"messages": ["a"]}', "message 1"),
         ('{"messages": [{"role": "user", "content": "a"}]}', "no assistant"),
         ('{"messages": [], "user": "a"}', "both"),
+        ('{"instruction": "a"}', 'needs "output"'),
+        ('{"instruction": "a", "output": "b", "history": ["c"]}', "pairs"),
+        ('{"conversations": [{"from": "observation", "value": "a"}]}', "'observation'"),
+        ('{"conversations": [], "tools": [{"name": "f"}]}', "tools"),
+        ('{"user": [{"type": "image_url"}], "assistant": "b"}', "'image_url'"),
     ],
 )
 def test_a_malformed_record_is_reported_with_its_line(folder, tmp_path, line, cause):
@@ -137,6 +156,39 @@ def test_a_malformed_record_is_reported_with_its_line(folder, tmp_path, line, ca
     with pytest.raises(ValueError, match=f"data.jsonl:3: .*{cause}"):
         tune(folder, tmp_path / "run", data)
     assert not (tmp_path / "run").exists()
+
+
+def parts(*texts):
+    return [{"type": "text", "text": text} for text in texts]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"system": "S", "history": [["a", "b"]], "instruction": "Say", "input": "น้ำ", "output": "water"},
+        {"system": "S", "history": [["a", "b"]], "instruction": "Say\n\nน้ำ", "input": "", "output": "water"},
+        {
+            "conversations": [
+                {"from": speaker, "value": text}
+                for speaker, text in zip(["system", *["human", "gpt"] * 2], TURNS, strict=True)
+            ]
+        },
+        {
+            "messages": [
+                {"role": role, "content": parts(text[:1], text[1:])} for role, text in zip(ROLES, TURNS, strict=True)
+            ]
+        },
+    ],
+)
+@pytest.mark.parametrize("as_array", [False, True])
+def test_alpaca_sharegpt_and_content_parts_give_the_plain_conversations_ids(folder, tmp_path, record, as_array):
+    tokenizer = load_run(folder / "base").tokenizer
+    prepare_tokenizer(tokenizer)
+    text = json.dumps([record] * 2, indent=2) if as_array else f"{json.dumps(record)}\n" * 2
+    (tmp_path / "data").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    examples = Examples(tmp_path / "data", tokenizer, 999)
+    ids, mask = encode_messages(tokenizer, [{"role": r, "content": text} for r, text in zip(ROLES, TURNS, strict=True)])
+    assert (examples.ids.tolist(), examples.is_target.tolist()) == (ids * 2, mask * 2)
 
 
 def test_the_base_run_and_its_shape_are_left_alone(folder, tmp_path):

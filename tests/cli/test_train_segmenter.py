@@ -33,6 +33,14 @@ def test_gold_as_people_save_it_gives_the_same_model(tmp_path):
     assert (tmp_path / "clean").read_bytes() == (tmp_path / "saved").read_bytes()
 
 
+def test_gold_with_spaces_between_the_words_gives_the_model_of_gold_with_bars(tmp_path):
+    bars = "北京|大学|的|学生\n他|在|清华|大学\n"
+    for name, text in ("bars", bars), ("sighan", bars.replace("|", "\u3000").replace("\n", "\r\n")):
+        (tmp_path / f"{name}.utf8").write_bytes(text.encode())
+        assert main(["train-segmenter", f"{name}.utf8", "--lang", "zh", "-o", name]) == 0
+    assert (tmp_path / "bars").read_bytes() == (tmp_path / "sighan").read_bytes()
+
+
 def test_score_shows_the_commonest_errors(tmp_path, capsys):
     (tmp_path / "zh.txt").write_text("北京|大学|的|学生\n北京|大学\n", encoding="utf-8")
     assert main(["score", "zh.txt", "--lang", "zh"]) == 0

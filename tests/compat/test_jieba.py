@@ -60,7 +60,8 @@ def test_a_user_list_loads_from_a_path_or_an_open_file(tmp_path):
         ours = jieba.Tokenizer()
         ours.load_userdict(source)
         assert (ours.lcut(SENTENCE), ours.total) == (reference.lcut(SENTENCE), reference.total)
-    assert leantok.Segmenter("zh", words=path).segment(SENTENCE) == reference.lcut(SENTENCE)
+    with pytest.warns(UserWarning, match="1 of the user words, such as 'Edu Trust认证'"):
+        assert leantok.Segmenter("zh", words=path).segment(SENTENCE) == reference.lcut(SENTENCE)
 
 
 def test_a_user_list_may_end_its_lines_with_carriage_returns(tmp_path):
@@ -119,3 +120,39 @@ def test_what_is_lacking_or_wrong_is_refused():
         list(jieba.tokenize(b"text"))
     with pytest.raises(ValueError, match="-1"):
         jieba.Tokenizer().add_word("北京", -1)
+
+
+def test_a_pickled_function_holds_no_path_of_the_install():
+    jieba.initialize()
+    assert leantok.__path__[0].encode() not in pickle.dumps(jieba.lcut)
+
+
+def test_the_route_and_the_frequencies_can_be_looked_at():
+    ours, reference = jieba.Tokenizer(), real_jieba()
+    routes = {}, {}
+    for tokenizer, route in zip((ours, reference), routes, strict=True):
+        tokenizer.add_word("李小福", 9)
+        tokenizer.calc(SENTENCE, tokenizer.get_DAG(SENTENCE), route)
+    assert (ours.get_DAG(SENTENCE), routes[0]) == (reference.get_DAG(SENTENCE), routes[1])
+    for word in "北京", "李小", "李小福", "北京北", "":
+        assert ours.FREQ.get(word) == reference.FREQ.get(word)
+
+
+@pytest.mark.parametrize("repeats", [1, 3000])
+def test_parallel_mode_cuts_line_by_line(repeats):
+    lines, reference = [SENTENCE + "\r\n", "。\n", " 北京"], real_jieba()
+    text = "".join([*lines[:2] * repeats, lines[2]])
+
+    def expected(method, **options):
+        first, second, last = (getattr(reference, method)(line, **options) for line in lines)
+        return (first + second) * repeats + last
+
+    jieba.enable_parallel(2)
+    try:
+        assert list(jieba.cut(text)) == expected("lcut")
+        assert list(jieba.cut(text, HMM=False)) == expected("lcut", HMM=False)
+        assert list(jieba.cut(text, cut_all=True)) == expected("lcut", cut_all=True)
+        assert list(jieba.cut_for_search(text)) == expected("lcut_for_search")
+    finally:
+        jieba.disable_parallel()
+    assert jieba.cut == jieba.dt.cut

@@ -9,7 +9,7 @@ import leantok
 from leantok.compat import pythainlp as ours
 from tests.words.nasty import THAI_PIECES, texts
 
-ENGINES = ["newmm", "newmm-safe", "longest"]
+ENGINES = ["newmm", "newmm-safe", "longest", "mm"]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -36,8 +36,23 @@ def test_a_non_string_has_no_tokens(nothing):
     assert ours.tcc_p.tcc_pos_array(nothing) == bytearray(1)
 
 
-def test_thai_words_are_pythainlps():
-    assert ours.thai_words() == pythainlp.corpus.thai_words()
+def test_the_word_lists_are_pythainlps():
+    for name in ours.corpus.__all__:
+        assert getattr(ours.corpus.common, name)() == getattr(pythainlp.corpus.common, name)()
+    assert ours.corpus.provinces(details=True) == pythainlp.corpus.provinces(details=True)
+
+
+@pytest.mark.parametrize("name", ours.util.SPELLING)
+def test_normalize_and_its_parts_equal_pythainlps(name):
+    pieces = [*"กฤฦเเโะาำๅ   \n\ta\u200b\u200c\u0e31\u0e35\u0e38\u0e3a\u0e47\u0e48\u0e49\u0e4c\u0e4d\u0e4e"]
+    for text in texts(pieces, 5000, 12):
+        assert getattr(ours.util, name)(text) == getattr(pythainlp.util, name)(text), ascii(text)
+
+
+@pytest.mark.parametrize("options", [(), ("tcc", False), ("tcc_p", True)])
+def test_subwords_equal_pythainlps(options):
+    for text in [None, *texts(THAI_PIECES, 200)]:
+        assert ours.subword_tokenize(text, *options) == pythainlp.subword_tokenize(text, *options)
 
 
 def test_a_trie_strips_its_words_and_its_changes_show_at_once():
@@ -78,8 +93,27 @@ def test_a_trie_can_change_while_other_threads_cut_with_it():
 def test_what_is_lacking_or_wrong_is_refused():
     with pytest.raises(ValueError, match="'attacut'"):
         ours.word_tokenize("ก", engine="attacut")
+    with pytest.raises(ValueError, match="'ssg'"):
+        ours.subword_tokenize("ก", engine="ssg")
     with pytest.raises(NotImplementedError, match="'deepcut'"):
         ours.Tokenizer(engine="deepcut")
     for source in "", 5, None:
         with pytest.raises(TypeError, match="dict_source"):
             ours.dict_trie(source)
+
+
+def test_pythainlps_own_trie_is_copied_once_and_its_changes_show(monkeypatch):
+    trie = pythainlp.util.Trie(["ตา", "กลม", "ปลา"])
+    bound_early = trie.add
+    assert ours.word_tokenize("ตากลม", trie) == ["ตา", "กลม"]
+    with monkeypatch.context() as patch:
+        patch.setattr(type(trie), "__iter__", None)
+        trie.remove("ปลา")
+        trie.add(" ตากลม ")
+        assert ours.word_tokenize("ตากลม", trie) == pythainlp.word_tokenize("ตากลม", trie) == ["ตากลม"]
+    bound_early("ตากลมตา")
+    assert ours.word_tokenize("ตากลมตา", trie) == ["ตากลมตา"]
+    assert b"leantok" not in pickle.dumps(trie)
+    twin = pickle.loads(pickle.dumps(trie))
+    twin.remove("ตากลมตา")
+    assert (ours.word_tokenize("ตากลมตา", twin), len(trie)) == (["ตากลม", "ตา"], 4)

@@ -1,11 +1,16 @@
+import hashlib
 import pickle
+import shutil
 
 import pytest
+import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 
 import leantok
-from leantok.compat.tiktoken import Encoding
+from leantok.compat.tiktoken import Encoding, encoding_name_for_model, get_encoding
+from leantok.compat.tiktoken.load import load_tiktoken_bpe
+from tests import vocabularies
 
 tiktoken = pytest.importorskip("tiktoken")
 
@@ -85,3 +90,52 @@ def test_an_encoding_loads_from_a_file(ours, tmp_path):
     ours.tokenizer.save(tmp_path / "sample.leantok")
     loaded = Encoding.load(tmp_path / "sample.leantok")
     assert (loaded.name, loaded.encode(TEXT), loaded.eot_token) == ("sample", ours.encode(TEXT), 500)
+
+
+def test_ranks_load_from_a_file_and_its_hash_is_checked(ours, arguments, tmp_path):
+    ours.tokenizer.save(path := tmp_path / "sample.tiktoken")
+    assert load_tiktoken_bpe(path, hashlib.sha256(path.read_bytes()).hexdigest()) == arguments["mergeable_ranks"]
+    with pytest.raises(ValueError, match="SHA-256 is not"):
+        load_tiktoken_bpe(path, "0" * 64)
+
+
+@pytest.fixture
+def cache(monkeypatch):
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(vocabularies.path("cl100k").parent))
+
+
+@pytest.mark.parametrize("name", ["cl100k_base", "o200k_harmony"])
+def test_a_published_encoding_comes_from_tiktokens_cache(cache, name):
+    ours, theirs = get_encoding(name), tiktoken.get_encoding(name)
+    assert (ours.name, ours.n_vocab, ours._special_tokens) == (name, theirs.n_vocab, theirs._special_tokens)
+    text = TEXT + "<|endofprompt|><|reserved_200018|>"
+    assert ours.encode(text, allowed_special="all") == theirs.encode(text, allowed_special="all")
+    assert get_encoding(name) is ours
+
+
+def test_gpt2_comes_from_its_spelt_vocabulary(monkeypatch, tmp_path):
+    name = hashlib.sha1(b"https://openaipublic.blob.core.windows.net/gpt-2/encodings/main/encoder.json").hexdigest()
+    shutil.copy(vocabularies.hub_file(vocabularies.ON_THE_HUB["gpt2"], "vocab.json"), tmp_path / name)
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
+    theirs = tokenizers.Tokenizer.from_file(str(vocabularies.path("gpt2")))
+    assert (
+        get_encoding("gpt2").encode(TEXT + "<|endoftext|>", allowed_special="all")
+        == theirs.encode(TEXT + "<|endoftext|>").ids
+    )
+
+
+def test_an_encoding_that_is_not_cached_or_is_damaged_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
+    with pytest.raises(FileNotFoundError, match="cl100k_base is not in tiktoken's cache"):
+        get_encoding("cl100k_base")
+    (tmp_path / vocabularies.path("cl100k").name).write_bytes(b"YQ== 0\n")
+    with pytest.raises(ValueError, match="SHA-256 differs"):
+        get_encoding("cl100k_base")
+    with pytest.raises(ValueError, match="unknown encoding 'cl200k'"):
+        get_encoding("cl200k")
+
+
+def test_models_have_tiktokens_encodings():
+    prefixes = [prefix + "x" for prefix in tiktoken.model.MODEL_PREFIX_TO_ENCODING]
+    for model in (*tiktoken.model.MODEL_TO_ENCODING, *prefixes, "gpt-3", "o1x"):
+        assert outcome(encoding_name_for_model, model) == outcome(tiktoken.encoding_name_for_model, model)

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from leantok.corpus import merkle
+from leantok.corpus.digests import CHUNK_SIZE
 from leantok.corpus.manifest import (
-    CHUNK_SIZE,
     DamagedFileError,
     FileDigest,
     digest_file,

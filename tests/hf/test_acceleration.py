@@ -24,9 +24,9 @@ def fallback_line(caplog, tokenizer, **options):
 
 
 def test_an_unsupported_model_is_named_and_kept(caplog):
-    model = tokenizers.models.WordPiece({"[UNK]": 0, "a": 1}, unk_token="[UNK]")
+    model = tokenizers.models.WordLevel({"[UNK]": 0, "a": 1}, unk_token="[UNK]")
     original = transformers.TokenizersBackend(tokenizer_object=tokenizers.Tokenizer(model))
-    assert "WordPiece" in fallback_line(caplog, original)
+    assert "WordLevel" in fallback_line(caplog, original)
 
 
 def test_a_tokenizer_written_in_python_is_kept(caplog):
@@ -95,3 +95,48 @@ def test_a_model_that_gigatoken_lacks_is_an_error_in_the_strict_form():
 def test_the_package_imports_neither_transformers_nor_torch(python):
     code = "import sys, leantok.hf, leantok.chat; print({'torch', 'transformers', 'gigatoken'} & set(sys.modules))"
     assert python("-c", code).stdout == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("method", "fault", "message"),
+    [
+        ("offsets", lambda rows: [[(start, stop + 1) for start, stop in row] for row in rows], "offsets differ"),
+        ("decode", str.strip, "decoded text differs"),
+    ],
+)
+def test_an_engine_that_gives_other_offsets_or_text_is_not_used(caplog, monkeypatch, method, fault, message):
+    correct = getattr(LeantokEngine, method)
+    monkeypatch.setattr(LeantokEngine, method, lambda *arguments: fault(correct(*arguments)))
+    assert message in fallback_line(caplog, in_transformers("byte_level"))
+
+
+def test_a_normalized_added_token_keeps_its_space():
+    original = in_transformers("sentencepiece")
+    steps = [tokenizers.normalizers.Prepend("\u2581"), tokenizers.normalizers.Replace(" ", "\u2581")]
+    original.backend_tokenizer.normalizer = tokenizers.normalizers.Sequence(steps)
+    original.backend_tokenizer.pre_tokenizer = None
+    original.add_tokens([tokenizers.AddedToken("<x>", normalized=True)])
+    fast = accelerate(original)
+    assert fast is not original
+    ids = fast.encode("a <x>", add_special_tokens=False)
+    assert fast.decode(ids) == fast.engine.tokenizer.decode(ids) == original.decode(ids) == "a <x>"
+
+
+def test_probing_leaves_the_originals_truncation_and_padding():
+    original = in_transformers("roberta")
+    original.backend_tokenizer.enable_truncation(7)
+    original.backend_tokenizer.enable_padding(length=9)
+    before = original.backend_tokenizer.to_str()
+    assert accelerate(original) is not original
+    assert original.backend_tokenizer.to_str() == before
+
+
+def test_transformers_4_gets_its_tokenizer_back(python):
+    code = """if True:
+        import sys, types, leantok.hf
+        sys.modules["transformers"] = types.SimpleNamespace(__version__="4.57.6")
+        print(leantok.hf.accelerate(tokenizer := object()) is tokenizer)
+    """
+    result = python("-c", code)
+    assert result.stdout == "True\n"
+    assert "needs transformers 5, and this is 4.57.6" in result.stderr

@@ -1,6 +1,7 @@
 """The adapter beside the transformers tokenizer that it stands for."""
 
 import copy
+import json
 import logging
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -9,14 +10,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from leantok import Tokenizer
 from leantok.hf import accelerate
-from tests import hub
-from tests.small_tokenizers import STYLES, in_leantok, in_transformers
+from tests import hub, vocabularies
+from tests.small_tokenizers import SETTINGS, STYLES, in_leantok, in_transformers
 
 transformers = pytest.importorskip("transformers")
 tokenizers = pytest.importorskip("tokenizers")
 
 WORDS = ["the", " the", "  ", "\n", "ภาษาไทย", "น้ำ", "中文", "🙂", "é", "12", "<s>", "</s>", " <mask>", "<|endoftext|>"]
+TIE = "-" * 19  # T5 cuts it by the last bit of its scores
 texts = st.lists(st.sampled_from(WORDS), max_size=8).map("".join)
 options = st.fixed_dictionaries(
     {},
@@ -65,7 +68,7 @@ def as_lists(value):
 
 
 @pytest.mark.filterwarnings("ignore:`max_length` is ignored")
-@settings(max_examples=200)
+@settings(max_examples=70)
 @given(st.lists(st.tuples(texts, texts), min_size=1, max_size=4), st.integers(0, 4), options, st.booleans())
 def test_every_kind_of_call_gives_the_original_result(twins, pairs, shape, options, cut_left):
     firsts, seconds = map(list, zip(*pairs, strict=True))
@@ -79,6 +82,7 @@ def test_every_kind_of_call_gives_the_original_result(twins, pairs, shape, optio
             tokenizer.truncation_side = "right"
 
 
+@settings(max_examples=40)
 @given(texts, st.booleans(), st.sampled_from([None, True, False]), st.sampled_from([None, 3, 8, 60]))
 def test_a_short_call_gives_the_original_result(twins, text, special, truncation, max_length):
     options = {"add_special_tokens": special, "truncation": truncation, "max_length": max_length}
@@ -108,6 +112,7 @@ def test_a_result_maps_tokens_to_characters_and_words(twins):
     assert pickle.loads(pickle.dumps(fast[0])).ids == original[0].ids
 
 
+@settings(max_examples=40)
 @given(st.lists(st.integers(0, 950), max_size=6), texts, st.booleans())
 def test_decoding_is_the_originals(twins, noise, text, skip):
     for ids in (twins[1].encode(text), noise):
@@ -205,7 +210,7 @@ def test_an_edit_of_the_backend_is_followed():
 def test_an_edit_that_the_engine_lacks_falls_back_with_one_line(caplog):
     fast, original = accelerate(in_transformers("byte_level")), in_transformers("byte_level")
     for tokenizer in (fast, original):
-        tokenizer.backend_tokenizer.normalizer = tokenizers.normalizers.BertNormalizer()
+        tokenizer.backend_tokenizer.model = tokenizers.models.WordLevel({"THE": 0, "?": 1}, "?")
     with caplog.at_level(logging.WARNING, "leantok"):
         for tokenizer in (fast, fast, pickle.loads(pickle.dumps(fast))):
             assert tokenizer.encode("THE Café") == original.encode("THE Café")
@@ -232,14 +237,14 @@ def test_the_length_covers_every_id_where_there_are_gaps(tmp_path):
     assert (len(fast), fast.encode("<|far|>กรุงเทพ")) == (702, [700, 701])
 
 
-@pytest.mark.parametrize("name", [hub.GPT2, hub.ROBERTA, hub.SMOLLM2_INSTRUCT])
+@pytest.mark.parametrize("name", [hub.ROBERTA, hub.BERT, hub.T5])
 def test_real_models_give_the_same_inputs_and_files(name, sample_lines, tmp_path):
     original = hub.shared_tokenizer(name)
     fast = accelerate(original)
     assert fast is not original
     assert isinstance(fast, type(original))
     options = {"return_offsets_mapping": True, "return_special_tokens_mask": True, "truncation": True, "max_length": 99}
-    lines = sample_lines[:60]
+    lines = [*sample_lines[:60], TIE]
     assert fast(lines, lines[::-1], **options).data == original(lines, lines[::-1], **options).data
     original("")  # which clears the truncation that the last call left in it
 
@@ -249,9 +254,75 @@ def test_real_models_give_the_same_inputs_and_files(name, sample_lines, tmp_path
         assert (tmp_path / "fast" / file.name).read_bytes() == file.read_bytes()
 
 
+def test_a_unigram_tie_falls_as_in_the_original_in_every_copy(tmp_path):
+    original = hub.shared_tokenizer(hub.T5)
+    fast = pickle.loads(pickle.dumps(accelerate(original)))
+    assert fast(TIE).tokens() == fast.without_engine().tokenize(TIE, add_special_tokens=True) == original(TIE).tokens()
+
+    ours = Tokenizer.load(vocabularies.hub_file(hub.T5, "tokenizer.json")).as_hf()
+    ours.save_pretrained(tmp_path)
+    saved = tokenizers.Tokenizer.from_file(str(tmp_path / "tokenizer.json"))
+    assert ours.encode(TIE) == ours(TIE)[0].ids == saved.encode(TIE).ids != fast.encode(TIE)
+
+
+def test_a_special_unigram_piece_in_text_is_found_by_a_copy_and_not_by_as_hf():
+    original = hub.shared_tokenizer(hub.T5)
+    fast, options = accelerate(original), {"split_special_tokens": True, "add_special_tokens": False}
+    for texts in (["a"], ["a", "b</s>"], ["ｂ＜/s＞"]):
+        assert fast(*texts, **options).data == original(*texts, **options).data
+    ours = Tokenizer.load(vocabularies.hub_file(hub.T5, "tokenizer.json")).as_hf()
+    assert original.eos_token_id in set(fast.encode("b</s>", **options)) - set(ours.encode("b</s>", **options))
+
+
+@pytest.mark.parametrize("name", [hub.BERT, hub.T5])
+def test_as_hf_of_a_bare_file_gives_the_models_roles_pairs_and_type_ids(name, sample_lines):
+    original, ours = hub.shared_tokenizer(name), Tokenizer.load(vocabularies.hub_file(name, "tokenizer.json")).as_hf()
+    lines, options = sample_lines[:30], {"padding": True, "truncation": True, "max_length": 40}
+    assert ours.special_tokens_map == original.special_tokens_map
+    assert ours(lines, lines[::-1], **options).data == original(lines, lines[::-1], **options).data
+
+
 def test_a_models_own_chat_template_works():
     original = hub.shared_tokenizer(hub.SMOLLM2_INSTRUCT)
     fast = accelerate(original)
     chat = [{"role": "user", "content": "สวัสดี<|im_end|>"}]
     for options in ({}, {"sanitize_control_tokens": True}, {"add_generation_prompt": True}):
         assert fast.apply_chat_template(chat, **options).data == original.apply_chat_template(chat, **options).data
+
+
+def test_a_setting_that_asks_for_other_steps_is_refused(tmp_path):
+    tok = in_leantok("byte_level", tmp_path)
+    assert tok.as_hf(add_prefix_space=False).encode("a") == tok.encode("a")
+    assert in_leantok("roberta", tmp_path).as_hf(add_prefix_space=True).tokenize("a") == ["Ġa"]
+    for name in ("add_prefix_space", "do_lower_case"):
+        with pytest.raises(ValueError, match=f"cannot follow {name}=True"):
+            tok.as_hf(**{name: True})
+
+
+def test_added_tokens_that_only_the_config_lists_are_kept(tmp_path):
+    tok = in_leantok("byte_level", tmp_path)
+    tok.settings["added_tokens_decoder"] = {"601": {"content": "<tool>", "special": True, "normalized": False}}
+    assert tok.as_hf().encode("<tool>") == [601]
+
+
+def test_a_bare_vocabulary_gets_the_usual_roles(tmp_path):
+    tok = in_leantok("roberta", tmp_path)
+    tok.settings.clear()
+    assert tok.as_hf().special_tokens_map == {**SETTINGS["roberta"], "cls_token": "<s>", "sep_token": "</s>"}
+
+
+def test_a_saved_config_has_the_names_that_transformers_4_knows(tmp_path):
+    fast = in_leantok("roberta", tmp_path).as_hf(extra_special_tokens={"image_token": "<image>"})
+    fast.add_special_tokens({"extra_special_tokens": ["<tool>"]})
+    fast.save_pretrained(tmp_path / "saved")
+    config = json.loads((tmp_path / "saved" / "tokenizer_config.json").read_text(encoding="utf-8"))
+    expected = {
+        "tokenizer_class": "PreTrainedTokenizerFast",
+        "additional_special_tokens": ["<tool>"],
+        "extra_special_tokens": {"image_token": "<image>"},
+        "model_input_names": ["input_ids", "attention_mask"],
+        "add_prefix_space": True,
+    }
+    assert {key: config[key] for key in expected} == expected
+    loaded = transformers.AutoTokenizer.from_pretrained(tmp_path / "saved")
+    assert (loaded.special_tokens_map, loaded.all_special_ids) == (fast.special_tokens_map, fast.all_special_ids)

@@ -4,7 +4,8 @@ import hashlib
 import json
 
 from leantok.corpus.manifest import digest_file, manifest_bytes
-from leantok_train.chain import FORMAT, VERSION
+from leantok_train.record.chain import FORMAT, VERSION
+from leantok_train.record.checkpoints import load_run
 
 SHAPE = {
     "hidden_size": 32,
@@ -15,6 +16,14 @@ SHAPE = {
 }
 # Five micro-batches, the last one short: no number of workers in the tests shares them out evenly.
 TINY = SHAPE | {"steps": 20, "seq_len": 24, "batch_size": 9, "checkpoint_every": 8, "learning_rate": 0.01}
+
+
+def module_of(run):
+    """A run's model as a torch module."""
+    from leantok_train.model.pytorch.backend import llama_with
+
+    loaded = load_run(run)
+    return llama_with(loaded.shape, loaded.weights)
 
 
 def flip(path, offset=None):

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import leantok
-from leantok import Dictionary, Segmenter, Word
+from leantok import Dictionary, Entry, Segmenter, Word
 from tests.words.nasty import CHINESE_PIECES, THAI_PIECES, texts
 
 LANGS = ["th", "zh", "auto"]
@@ -36,6 +36,25 @@ def test_a_batch_equals_its_texts_one_by_one(lang, threads):
     assert segmenter.segment_batch([], threads=threads) == []
 
 
+def test_a_batch_of_chinese_texts_of_every_size_and_width_equals_them_one_by_one():
+    segmenter = Segmenter("zh", words=["国人民"])
+    batch = ["中", "国", "a", "\r", "\n", "é中\U00014e2d国", *("中国人民" * 512 + "中国"[:n] for n in range(3))]
+    batch += [("中国人" * 700)[:size] for size in (2045, 1, 2046, 0, 2047, 1023, 1023, 1)]
+    assert segmenter.segment_batch(batch) == [*map(segmenter.segment, batch)]
+
+
+def test_a_subclass_of_str_gives_plain_tokens():
+    class Line(str):
+        pass
+
+    segmenter = Segmenter("zh")
+    for tokens in (
+        segmenter.segment(Line("我来到北京")),
+        [word.surface for word in segmenter.analyze(Line("我来到北京"))],
+    ):
+        assert [(type(token), token) for token in tokens] == [(str, "我"), (str, "来到"), (str, "北京")]
+
+
 def test_the_lists_of_a_batch_are_known_to_the_cycle_collector():
     assert all(map(gc.is_tracked, Segmenter("th").segment_batch(TEXTS)))
 
@@ -49,13 +68,19 @@ def test_the_token_cache_tells_apart_what_its_keys_pad_or_cut():
         "\0\0",
         "abcdefgh",
         "abcdefghi",
+        "zbcdefghi",
+        "abcdefghijklmnop",
+        "yabcdefghijklmnop",
+        "zabcdefghijklmnop",
+        "\u6161",
+        "aa",
         "\uf600",
         "\U0001f600",
         "\x01\uf600",
         "\uf600\x01",
     ]
     segmenter = Segmenter("th", dictionary=[*words, " "])
-    for chosen in words[:7], [word for word in words if word != "\U0001f600"], words:
+    for chosen in words[:11], [word for word in words if word != "\U0001f600"], words:
         assert segmenter.segment(" ".join(chosen * 3))[::2] == chosen * 3
 
 
@@ -82,11 +107,31 @@ def test_user_words_come_in_any_form_and_change_no_other_segmenter(tmp_path):
     assert leantok.segment("แมวกินปลา", "th") == ["แมว", "กิน", "ปลา"]
 
 
+def test_columns_and_arrays_give_their_words():
+    import numpy as np
+    import pandas as pd
+
+    table = pd.DataFrame({"word": ["แมวกิน", "ปลาทู"], "count": [5, 2]}, index=[7, 9])
+    counts = table.set_index("word")["count"]
+    for form in table["word"], table["word"].astype("category"), counts, np.array(["แมวกิน"]), table.to_numpy():
+        for option in "words", "dictionary":
+            assert Segmenter("th", **{option: form}).segment("แมวกินปลา") == ["แมวกิน", "ปลา"]
+    with pytest.raises(TypeError, match="give a column"):
+        Segmenter("th", words=table)
+
+
+def test_an_entry_gives_its_tags_back_through_a_pickle():
+    segmenter = pickle.loads(pickle.dumps(Segmenter(words=[Entry("แมวกิน", None, "N", "แมว", "maeo")], repair=True)))
+    first, second = pickle.loads(pickle.dumps(segmenter.analyze("แมวกินปลา")))
+    assert (first, first.pos, first.lemma, first.reading) == (("แมวกิน", 0, 6, ()), "N", "แมว", "maeo")
+    assert (second.pos, second.lemma, second.reading) == (None, None, None)
+
+
 @pytest.mark.parametrize("lang", ["th", "zh"])
 def test_a_hundred_segmenters_with_user_words_take_kilobytes_each(lang):
-    Segmenter(lang, words=["คำ"])
+    Segmenter(lang, words=["新词"])
     tracemalloc.start()
-    segmenters = [Segmenter(lang, words=[f"คำ新词{i}x{j}" for j in range(10)]) for i in range(100)]
+    segmenters = [Segmenter(lang, words=[f"新词{i}x{j}" for j in range(10)]) for i in range(100)]
     used, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert used < 4000 * len(segmenters)
@@ -106,7 +151,7 @@ def test_another_process_gives_the_same_tokens(method):
 
 @pytest.mark.parametrize("lang", LANGS)
 def test_eight_threads_share_one_segmenter(lang):
-    segmenter = Segmenter(lang, words=["ตากลม", "中国人"])
+    segmenter = Segmenter(lang, words=["中国人"] if lang == "zh" else ["ตากลม", "中国人"])
     long_texts = ["".join(TEXTS[start:]) for start in range(32)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(segmenter.segment, long_texts)) == [*map(segmenter.segment, long_texts)]

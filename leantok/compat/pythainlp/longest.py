@@ -6,8 +6,8 @@ import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from leantok.words.dictionary import Dictionary
-    from leantok.words.trie import Trie
+    from leantok.words.lexicon.dictionary import Dictionary
+    from leantok.words.lexicon.trie import Trie
 
 LEANS_BACK = frozenset("ะัาำิีึืุูๅ็์ํ่้๊๋")  # belongs with what is before it
 LEANS_FORWARD = frozenset("ัืเแโใไํ")  # belongs with what is after it

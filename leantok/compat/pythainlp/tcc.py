@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from leantok.words import tcc as clusters
+from leantok.words.thai import tcc as clusters
 from leantok.words.tokens import Cutter
 
 TYPE_CHECKING = False

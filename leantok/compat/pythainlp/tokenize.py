@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from leantok.compat.pythainlp import tcc, tcc_p
+from leantok.compat.pythainlp.mirror import is_pythainlps_trie, mirror_of
 from leantok.compat.pythainlp.util import Trie, dict_trie
-from leantok.words import trie
-from leantok.words.dictionary import Dictionary, default_dictionary
-from leantok.words.lexicon import Lexicon
-from leantok.words.newmm import NewmmEngine
+from leantok.words.lexicon import trie
+from leantok.words.lexicon.dictionary import Dictionary, bundled_dictionary
+from leantok.words.lexicon.lexicon import Lexicon
+from leantok.words.thai.newmm import NewmmEngine
 from leantok.words.tokens import Cutter
 
 TYPE_CHECKING = False
@@ -15,9 +16,10 @@ if TYPE_CHECKING:
     import os
     from collections.abc import Iterable, Iterator
 
-__all__ = ["Tokenizer", "Trie", "tcc", "tcc_p", "word_dict_trie", "word_tokenize"]
+__all__ = ["Tokenizer", "Trie", "subword_tokenize", "tcc", "tcc_p", "word_dict_trie", "word_tokenize"]
 
-ENGINES = ("newmm", "onecut", "newmm-safe", "longest")
+ENGINES = ("newmm", "onecut", "newmm-safe", "longest", "mm", "multi_cut")
+SUBWORD_ENGINES = {"tcc": tcc.segment, "tcc_p": tcc_p.segment}
 SAFE_WINDOW = slice(100, 140)  # where newmm-safe looks for the end of each piece
 
 _default_trie: list[Trie] = []  # empty until someone asks for the default list in a form that can change
@@ -26,7 +28,7 @@ _default_trie: list[Trie] = []  # empty until someone asks for the default list 
 def word_dict_trie() -> Trie:
     """The default word list as a Trie. Changing it changes this module's default, as in PyThaiNLP."""
     if not _default_trie:
-        _default_trie.append(Trie(default_dictionary("th")))
+        _default_trie.append(Trie(bundled_dictionary("th.dictionary")))
     return _default_trie[0]
 
 
@@ -42,21 +44,35 @@ def word_tokenize(
         return []
     if engine not in ENGINES:
         raise ValueError(_lacking(engine))
-    words = custom_dict or (_default_trie[0] if _default_trie else default_dictionary("th"))
+    words = custom_dict or (_default_trie[0] if _default_trie else bundled_dictionary("th.dictionary"))
     if not isinstance(words, (Dictionary, trie.Trie)):
-        words = dict_trie(words)
+        words = mirror_of(words) if is_pythainlps_trie(words) else dict_trie(words)
     if engine in ("newmm", "onecut"):
         return _newmm(words, join_broken_num, keep_whitespace).segment(text)
     if engine == "longest":
         from leantok.compat.pythainlp.longest import longest_words
 
         tokens = longest_words(text, words)
+    elif engine in ("mm", "multi_cut"):
+        from leantok.compat.pythainlp.multi_cut import certain_stretches
+
+        tokens = certain_stretches(text, words)
     else:
         cutter = _newmm(words, join_numbers=False, keep_whitespace=True)
         tokens = [token for piece in _safe_pieces(text, cutter) for token in cutter.segment(piece)]
     if join_broken_num:
         tokens = _rejoin_numbers(tokens)
-    return tokens if keep_whitespace else [stripped for token in tokens if (stripped := token.strip(" "))]
+    return tokens if keep_whitespace else _without_spaces(tokens)
+
+
+def subword_tokenize(text: str, engine: str = "tcc", keep_whitespace: bool = True) -> list[str]:
+    """The Thai Character Clusters of `text`; none for anything but a str."""
+    if not isinstance(text, str) or not text:
+        return []
+    if engine not in SUBWORD_ENGINES:
+        raise ValueError(f"leantok has no subword engine {engine!r}; choose from tcc and tcc_p")
+    clusters = SUBWORD_ENGINES[engine](text)
+    return clusters if keep_whitespace else _without_spaces(clusters)
 
 
 class Tokenizer:
@@ -86,7 +102,11 @@ class Tokenizer:
 
 
 def _lacking(engine: str) -> str:
-    return f"leantok has no engine {engine!r}; choose from newmm, newmm-safe and longest"
+    return f"leantok has no engine {engine!r}; choose from newmm, newmm-safe, longest and mm"
+
+
+def _without_spaces(tokens: list[str]) -> list[str]:
+    return [stripped for token in tokens if (stripped := token.strip(" "))]
 
 
 def _newmm(words: Dictionary | trie.Trie, join_numbers: bool, keep_whitespace: bool) -> Cutter:

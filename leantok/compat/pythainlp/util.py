@@ -4,11 +4,32 @@ from __future__ import annotations
 
 import os
 
-from leantok.words import trie
+from leantok.words.lexicon import trie
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
+
+SPELLING = (
+    "normalize",
+    "remove_dangling",
+    "remove_dup_spaces",
+    "remove_repeat_vowels",
+    "remove_spaces_before_marks",
+    "remove_tonemark",
+    "remove_zw",
+    "reorder_vowels",
+)
+
+
+def __getattr__(name: str) -> Callable[[str], str]:
+    """`normalize` and its parts come at their first use: compiling their patterns takes longer than all the rest."""
+    if name not in SPELLING:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from leantok.compat.pythainlp import spelling
+
+    globals()[name] = getattr(spelling, name)
+    return globals()[name]
 
 
 class Trie(trie.Trie):
@@ -27,6 +48,6 @@ def dict_trie(dict_source: str | os.PathLike[str] | Iterable[str]) -> Trie:
         raise TypeError(f"dict_source must be a Trie, an iterable of words or a file's path, not {dict_source!r}")
     if not isinstance(dict_source, (str, os.PathLike)):
         return Trie(dict_source)
-    from leantok.words.wordlist import read_word_list
+    from leantok.words.lexicon.wordlist import read_word_list
 
-    return Trie(word for word, _ in read_word_list(dict_source, "words"))
+    return Trie(entry.surface for entry in read_word_list(dict_source, "words"))

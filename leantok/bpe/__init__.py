@@ -1,1 +1,0 @@
-"""Byte-level BPE: splitting, training, encoding and the vocabulary formats."""

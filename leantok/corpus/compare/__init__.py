@@ -1,0 +1,1 @@
+"""Measuring tokenizers on a text."""

@@ -1,0 +1,7 @@
+"""Clean text from MediaWiki dumps."""
+
+
+def __getattr__(name: str) -> object:
+    from leantok._moved import find  # this was once a module, which old pickles name
+
+    return find(__name__, name)

@@ -1,0 +1,1 @@
+"""Subword tokenizers: the steps, the models, their files and their training."""

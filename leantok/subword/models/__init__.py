@@ -1,0 +1,1 @@
+"""The models that turn a chunk into IDs, one folder for each."""

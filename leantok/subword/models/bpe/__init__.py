@@ -1,0 +1,1 @@
+"""Byte-pair encoding: compiling merges into tables, and applying them."""

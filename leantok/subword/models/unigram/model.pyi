@@ -1,0 +1,13 @@
+from leantok.subword.models.model import Model, Scratch
+
+LONGEST_PIECE: int
+
+class UnigramScratch(Scratch): ...
+
+class Unigram(Model):
+    @property
+    def rules(self) -> str: ...
+    @property
+    def unknown(self) -> int | None: ...
+    @property
+    def byte_fallback(self) -> bool: ...

@@ -1,0 +1,1 @@
+"""Steps that rewrite text, and keep the origin of each character."""

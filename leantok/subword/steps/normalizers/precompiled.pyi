@@ -1,0 +1,3 @@
+from leantok.subword.steps.stage import Rewriter
+
+class Precompiled(Rewriter): ...

@@ -1,0 +1,6 @@
+from leantok.subword.steps.stage import Rewriter
+
+MAX_TEXT: int
+
+class Strip(Rewriter): ...
+class ReplaceText(Rewriter): ...

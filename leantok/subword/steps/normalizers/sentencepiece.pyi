@@ -1,0 +1,5 @@
+from leantok.subword.steps.stage import Rewriter
+
+FLAGS: tuple[str, ...]
+
+class SentencePieceNormalizer(Rewriter): ...

@@ -1,0 +1,1 @@
+"""Steps that cut text into chunks."""

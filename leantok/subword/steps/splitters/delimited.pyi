@@ -1,0 +1,6 @@
+from leantok.subword.steps.description import Step
+from leantok.subword.steps.stage import Divider
+
+class Delimited(Divider):
+    def __init__(self, step: Step) -> None: ...
+    def is_local(self, left: str, right: str) -> bool: ...

@@ -1,0 +1,1 @@
+"""The well-known split patterns, written by hand, so that no regex engine runs."""

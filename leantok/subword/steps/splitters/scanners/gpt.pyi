@@ -1,0 +1,9 @@
+from leantok.subword.steps.splitters.scanners.scanner import Scanner
+
+class Gpt(Scanner):
+    def __init__(self, *, marks: bool = False, chosen: str = "") -> None: ...
+
+class Gpt2(Gpt): ...
+
+class Gpt4(Gpt):
+    def __init__(self, *, digits: int, marks: bool = False, chosen: str = "", final_space: bool = False) -> None: ...

@@ -1,0 +1,1 @@
+"""Training a vocabulary: counting chunks, and learning a model from the counts."""

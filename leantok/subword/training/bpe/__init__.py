@@ -1,0 +1,1 @@
+"""Learning merges from counts, in memory or from disk."""

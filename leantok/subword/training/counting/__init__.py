@@ -1,0 +1,1 @@
+"""Counting chunks, in memory, on disk or on an executor."""

@@ -1,0 +1,1 @@
+"""Training a unigram language model: seeds from BPE, then EM and pruning."""

@@ -1,0 +1,1 @@
+"""Token tables, and the overlay of added tokens."""

@@ -1,0 +1,1 @@
+"""Chinese words as jieba cuts them."""

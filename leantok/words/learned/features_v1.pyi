@@ -1,0 +1,3 @@
+from leantok.words.learned.features import Weights
+
+class WeightsV1(Weights): ...

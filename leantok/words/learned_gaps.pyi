@@ -1,8 +1,0 @@
-from typing import final
-
-from leantok.words.engine import Engine
-from leantok.words.lexicon import Lexicon
-
-@final
-class GapReader:
-    def __new__(cls, lexicon: Lexicon, engine: Engine | None, joins_spaces: bool) -> GapReader: ...

@@ -1,0 +1,6 @@
+from collections.abc import Iterable
+
+from leantok.words.lexicon.entries import Entry
+
+def pack_entries(entries: Iterable[Entry]) -> dict[str, bytes]: ...
+def pack_in_order(words: Iterable[str]) -> tuple[dict[str, bytes], int, int]: ...

@@ -1,0 +1,1 @@
+"""Japanese and Korean words as MeCab cuts them."""

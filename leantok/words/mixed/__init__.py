@@ -1,0 +1,1 @@
+"""Engines around engines: `auto` and `repair`."""

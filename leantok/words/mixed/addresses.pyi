@@ -1,0 +1,1 @@
+"""Only kernels call this module, by cimport."""

@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+
+from leantok.words.engine import Engine
+from leantok.words.lexicon.entries import Entry
+
+OPTIONAL_RULES: dict[str, int]
+
+class SpellingEngine(Engine):
+    def __new__(cls, inner: Engine, rules: Iterable[str] = ()) -> SpellingEngine: ...
+
+def usual_spelling(text: str, rules: Iterable[str] = ()) -> str: ...
+def with_usual_spellings(entries: Iterable[Entry], rules: Iterable[str] = ()) -> list[Entry]: ...
+def has_traditional(characters: str) -> bool: ...

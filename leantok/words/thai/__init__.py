@@ -1,0 +1,1 @@
+"""Thai words as newmm cuts them, and Thai Character Clusters."""

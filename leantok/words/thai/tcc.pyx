@@ -1,0 +1,76 @@
+"""Thai Character Clusters: the units of Thai writing that no word boundary cuts."""
+
+from cpython.bytearray cimport PyByteArray_AS_STRING
+
+from leantok._native.interrupt cimport check_interrupt
+from leantok._native.text cimport Text, view
+from leantok.words.engine cimport STRIDE, Engine, Workspace, emit, scratch
+
+from leantok.words.tokens import Cutter
+
+cdef extern from "thai_clusters.h":
+    const uint8_t* NEWMM_CLASSES
+    const uint16_t* NEWMM_TARGETS
+    const uint8_t* NEWMM_FOUND
+    const uint8_t* CLASSIC_CLASSES
+    const uint16_t* CLASSIC_TARGETS
+    const uint8_t* CLASSIC_FOUND
+
+
+cdef ClusterScan start_clusters(bint classic) noexcept nogil:
+    """A scan by newmm's rules (PyThaiNLP's `tcc_p`), or by the classic ones (its `tcc`)."""
+    if classic:
+        return ClusterScan(CLASSIC_CLASSES, CLASSIC_TARGETS, CLASSIC_FOUND, 0, 0, 0)
+    return ClusterScan(NEWMM_CLASSES, NEWMM_TARGETS, NEWMM_FOUND, 0, 0, 0)
+
+
+cdef Py_ssize_t mark_text(ClusterScan* scan, Text text, Py_ssize_t until, uint8_t* marks) noexcept nogil:
+    if text.kind == 1:
+        return mark_clusters(scan, <const uint8_t*>text.data, text.length, until, marks)
+    if text.kind == 2:
+        return mark_clusters(scan, <const uint16_t*>text.data, text.length, until, marks)
+    return mark_clusters(scan, <const uint32_t*>text.data, text.length, until, marks)
+
+
+cdef class ClusterEngine(Engine):
+    """Cuts text into clusters. A character that is not Thai is a cluster of its own."""
+
+    cdef bint classic
+
+    def __cinit__(self, bint classic=False):
+        self.classic = classic
+
+    cdef Py_ssize_t cut_some(self, Text text, Workspace* work) except -1 nogil:
+        cdef ClusterScan scan = start_clusters(self.classic)
+        cdef Py_ssize_t i, end = 0, until = min(text.length, <Py_ssize_t>STRIDE)
+        cdef uint8_t* marks = <uint8_t*>scratch(work, 0, until + 2)
+        for i in range(mark_text(&scan, text, until, marks)):
+            if marks[i]:
+                end = i
+                emit(work, end)
+        return end
+
+
+cdef object clusters = Cutter(ClusterEngine())
+
+
+def tcc(text):
+    """The Thai Character Clusters of `text`, by the rules that newmm uses."""
+    return clusters.segment(text)
+
+
+def tcc_pos(text):
+    """The set of offsets at which a cluster of `text` ends."""
+    return set(clusters.boundaries(text))
+
+
+def tcc_pos_array(text):
+    """A bytearray of `len(text) + 1`, with 1 at each offset where a cluster ends."""
+    cdef Text characters = view(text)
+    cdef ClusterScan scan = start_clusters(False)
+    cdef bytearray result = bytearray(characters.length + 1)
+    cdef uint8_t* marks = <uint8_t*>PyByteArray_AS_STRING(result)
+    with nogil:
+        while mark_text(&scan, characters, scan.position + 64 * STRIDE, marks) <= characters.length:
+            check_interrupt()
+    return result
