@@ -1,0 +1,1 @@
+"""How the bundled segmenter models are made: `python -m recipes th|zh|ja` rebuilds one."""
