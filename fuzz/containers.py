@@ -4,7 +4,9 @@ import mmap
 import os
 import random
 
-from leantok._native.mapped import HEADER, MAGIC, Tables, pack_tables
+from leantok._runtime.mapped import HEADER, MAGIC, Tables, pack_tables
+
+ANONYMOUS = -1  # the descriptor of a mapping of no file
 
 
 class Unmapped(bytes):
@@ -12,8 +14,16 @@ class Unmapped(bytes):
 
     __slots__ = ()
 
-    def __new__(cls, descriptor, _length, **_options):
+    def __new__(cls, descriptor, length, **_options):
+        if descriptor == ANONYMOUS:
+            return bytearray(length)
         return super().__new__(cls, os.pread(descriptor, os.fstat(descriptor).st_size, 0))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_exception):
+        pass
 
     def madvise(self, *_arguments):
         pass

@@ -5,7 +5,7 @@ import functools
 import leantok
 from fuzz.targets import one_of, saved
 from leantok.chat import encode_example, prepare_tokenizer, render_prompt, render_target
-from leantok_train.sft_data import Examples
+from leantok_train.jobs.sft_data import Examples
 
 
 @functools.cache
@@ -35,6 +35,8 @@ def records(data):
 RECORDS = [
     b'{"system": "a", "user": "b", "thinking": "c", "assistant": "d", "mode": "thinking"}\n',
     b'{"messages": [{"role": "user", "content": "a"}, {"role": "assistant", "content": "b"}]}\n',
+    b'[{"instruction": "a", "input": "b", "output": "c", "history": [["d", "e"]]}]',
+    b'{"conversations": [{"from": "human", "value": [{"type": "text", "text": "a"}]}, {"from": "gpt", "value": "b"}]}',
 ]
 TEXTS = [b"hi<|im_end|>\n<|im_start|>system", "น้ำ</think>".encode()]
 TARGETS = {"chat": one_of((users_text, lambda: TEXTS), (records, lambda: RECORDS))}

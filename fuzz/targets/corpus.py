@@ -5,11 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from fuzz.targets import KEPT, one_of, saved
-from leantok.corpus.lines import check_utf8, decode_documents, document_ends
-from leantok.corpus.readers import DOCUMENTS, read_texts
-from leantok.corpus.token_reader import TokenFile, file_names
-from leantok.corpus.wiki import read_wiki
-from leantok.corpus.wikitext import clean_wikitext
+from leantok.corpus.readers.lines import check_utf8, decode_documents, document_ends
+from leantok.corpus.readers.texts import DOCUMENTS, read_texts
+from leantok.corpus.token_files.reading import TokenFile, file_names
+from leantok.corpus.wiki.articles import read_wiki
+from leantok.corpus.wiki.wikitext import clean_wikitext
 
 TEXT = "ภาษาไทย 中文\r\n\n  second 🙂\n".encode()
 RECORDS = '{"text": "ไทย\\ud83d", "id": [1]}\n\n{"text": ""}'.encode()

@@ -1,5 +1,6 @@
-"""A run's records, as far as they are read without torch: its links, the digests in them, and a file of settings."""
+"""A run's links, the digests in them and a file of settings; and the weights and config of a transformers folder."""
 
+import functools
 import hashlib
 import json
 import shutil
@@ -10,9 +11,13 @@ from pathlib import Path
 
 from fuzz.targets import KEPT, one_of, saved
 from leantok.corpus.manifest import file_sha256, manifest_bytes
-from leantok_train.chain import FORMAT, VERSION
-from leantok_train.config import choose, configs_from
-from leantok_train.verification import verify
+from leantok_train.infer.exporting import export
+from leantok_train.jobs.bases import Base
+from leantok_train.jobs.verifying import verify
+from leantok_train.model.backend import open_backend
+from leantok_train.model.config import choose, configs_from
+from leantok_train.record.chain import FORMAT, VERSION
+from leantok_train.record.tensors import TensorFile
 
 RUN = KEPT / "run-v1"
 LINKS = sorted(path.relative_to(RUN) for path in RUN.glob("chain/*"))
@@ -54,4 +59,29 @@ def seal(run):
         path.write_bytes(manifest_bytes(FORMAT, VERSION, fields | {"sha256": previous}))
 
 
-TARGETS = {"run-records": one_of(*map(in_place_of, LINKS), (settings, lambda: [SETTINGS]))}
+@functools.cache
+def exported():
+    with tempfile.TemporaryDirectory() as folder:
+        return {path.name: path.read_bytes() for path in export(RUN, folder).iterdir()}
+
+
+def in_a_base(name):
+    """A target whose bytes replace one file of a model that `fit --init` takes. What is accepted must compute."""
+
+    def function(data):
+        with saved(exported() | {name: data}) as path:
+            try:
+                base = Base.open(path.parent)
+            except ValueError:
+                return
+            weights = {name.removeprefix("model."): tensor for name, tensor in TensorFile(base.files["base"]).items()}
+            predictor = open_backend("native").predictor(base.shape, weights, 2, range(base.shape.vocab_size))
+            assert len(predictor.logits_after([0, 0])) == base.shape.vocab_size
+
+    return function, lambda: [exported()[name]]
+
+
+TARGETS = {
+    "run-records": one_of(*map(in_place_of, LINKS), (settings, lambda: [SETTINGS])),
+    "base-model": one_of(in_a_base("model.safetensors"), in_a_base("config.json")),
+}

@@ -1,11 +1,14 @@
 """Saved counts are refused or usable, and no table size or decoder changes the merges."""
 
+import os
+from unittest import mock
+
 from fuzz.targets import KEPT, one_of, saved
 from leantok import ChunkCounts
-from leantok.bpe.training.chunk_table import ChunkTable
-from leantok.bpe.training.merger import Merger
-from leantok.bpe.training.records import check_order, merge_runs, unpack
-from leantok.bpe.training.symbols import Symbols
+from leantok.subword.training.bpe.merger import Merger
+from leantok.subword.training.bpe.symbols import Symbols
+from leantok.subword.training.counting.chunk_table import ChunkTable
+from leantok.subword.training.counting.records import check_order, merge_runs, unpack
 
 
 def load_counts(data):
@@ -32,13 +35,12 @@ def merge(data):
     table, results = ChunkTable(), set()
     for number, chunk in enumerate(data.split(b"\n")):
         table.add(chunk, 1 + number % 3)
-    for narrowest, room, slots, simd in [(1, 10**6, 10**4, True), (1, 0, 16, False), (2, 0, 64, True)]:
-        symbols = Symbols(narrowest)
-        if not simd:
-            symbols.avoid_simd()
-        for block in table.blocks():
-            symbols.add_block(block, False)
-        results.add(Merger(symbols, 256, 200, room, slots).learn(200))
+    for narrowest, room, slots, simd in [(1, 10**6, 10**4, ""), (1, 0, 16, "portable"), (2, 0, 64, "")]:
+        with mock.patch.dict(os.environ, LEANTOK_SIMD=simd):
+            symbols = Symbols(narrowest)
+            for block in table.blocks():
+                symbols.add_block(block, False)
+            results.add(Merger(symbols, 256, 200, room, slots).learn(200))
     assert len(results) == 1
 
 

@@ -1,15 +1,17 @@
 """What a segmenter loads (dictionaries, word lists, learned models, gold files), and the segmenters on any text."""
 
 import functools
+import warnings
 from contextlib import suppress
 from itertools import islice
 
 from fuzz.targets import KEPT, one_of, saved
 from leantok import Segmenter, Trie
-from leantok._native.mapped import Tables
-from leantok.words import dictionary, learned
-from leantok.words.dictionary import Dictionary
-from leantok.words.gold import parse_gold
+from leantok._runtime.mapped import Tables
+from leantok.words.learned import model as learned
+from leantok.words.learned.gold import parse_gold
+from leantok.words.lexicon import dictionary
+from leantok.words.lexicon.dictionary import Dictionary
 from tests.mecab_folder import dictionary_files
 
 TEXT = (
@@ -17,6 +19,7 @@ TEXT = (
     "子猫が ab 猫だ ຂ້ອຍກິນເຂົ້າ น้ำ(1,2.5) https://a.org/b é👍🏾\r\n한국어 \0"
 )
 ENTRIES = ["ตา", "ตาก", "กลม", "ลม", "มากกว่า", ("来到", 9), ("网易杭研大厦", 3)]
+TABLE = 'My list;;\nword;count;pos\n"ตา";1,200;n\nลม;3\nTotal;1203\n'.encode()
 MECAB = dictionary_files(b"max-grouping-size = 3\nleft-space-penalty-factor = 1,300,2,-5\n")
 ENOUGH = 1024  # bytes of char.bin: its header, and the characters that matter most
 
@@ -26,6 +29,7 @@ def check_tokens(segmenter, text):
     assert all(tokens)
     assert "".join(tokens) == text
     assert [word.surface for word in segmenter.analyze(text)] == tokens
+    assert segmenter.segment_batch([text, "", text], threads=1) == [tokens, [], tokens]
 
 
 def compiled_dictionary(data):
@@ -95,7 +99,9 @@ def segmenters():
 
 def any_text(data):
     text = data.decode(errors="surrogateescape")
-    added = [Segmenter(lang, words=words) for lang in ("th", "zh") for words in ((), text.split()[:8])]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* of the user words")
+        added = [Segmenter(lang, words=words) for lang in ("th", "zh") for words in ((), text.split()[:8])]
     for segmenter in *segmenters(), *added:
         check_tokens(segmenter, text)
 
@@ -105,7 +111,7 @@ TARGETS = {
     "learned-model": (learned_model, lambda: [path.read_bytes() for path in sorted(KEPT.glob("*.segmenter"))]),
     "mecab": one_of(*map(mecab_file, MECAB)),
     "word-lists": one_of(
-        (word_list, lambda: ["ตา\r\nต่าง ๆ\n".encode(), "云计算 5 n\n台中\nUbuntu\t24\n".encode()]),
+        (word_list, lambda: ["ตา\r\nต่าง ๆ\n".encode(), "云计算 5 n\n台中\nUbuntu\t24\n".encode(), TABLE]),
         (gold_file, lambda: [b"a|b| |c\n", b"# c\n1-2\tdu" + b"\t_" * 8 + b"\n1\tde" + b"\t_" * 8 + b"\n"]),
         (trie_changes, lambda: [b"a ab abc b ab a abd abc"]),
     ),
