@@ -1,4 +1,4 @@
-"""Measurements as Markdown tables, and their place in docs/benchmarks.md."""
+"""Measurements as Markdown: a table of each case for the terminal, and a row of each for docs/benchmarks.md."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from benches.harness import ROOT, Case, Measurement, Side
 
 PAGE = ROOT / "docs" / "benchmarks.md"
+HEADER = ["| Case | Ours | Beside it: its time and its memory, as multiples of ours |", "|---|---|---|"]
+AGREEMENTS = {"same": " =", "DIFFERENT": " **≠**"}
 
 
 def figure(value: float) -> str:
@@ -47,12 +49,43 @@ def table(case: Case, results: Mapping[str, Measurement]) -> str:
     return heading + "\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def record(suite: str, tables: list[str]) -> None:
-    """Put `tables` between the page's `<!-- suite -->` and `<!-- end -->` marks."""
-    mark = f"<!-- {suite} -->\n"
-    page, found = re.subn(
-        f"(?s){mark}.*?(?=<!-- end -->)", lambda _: mark + "\n".join(tables), PAGE.read_text(encoding="utf-8")
-    )
-    if not found:
-        raise ValueError(f"{PAGE} has no {mark.strip()} mark")
-    PAGE.write_text(page, encoding="utf-8")
+def multiple(theirs: float, ours: float) -> str:
+    return f"{figure(theirs / ours)}×" if ours else "–"
+
+
+def notes(result: Measurement) -> str:
+    said = [f"{name} {figure(value) if isinstance(value, float) else value}" for name, value in result.figures.items()]
+    return f" ({', '.join(said)})" if said else ""
+
+
+def label(side: Side, result: Measurement) -> str:
+    return side.name + ("¹" if result.runs == 1 else "")
+
+
+def row(case: Case, results: Mapping[str, Measurement]) -> str:
+    first, *others = case.sides
+    ours = results[first.name]
+    speed = f"{figure(ours.seconds)} s"
+    if case.size:
+        speed = f"{figure(case.size / (1e6 if case.unit == 'MB' else 1) / ours.seconds)} {case.unit}/s"
+    name = re.sub(r"^leantok(, |$|(?=¹))", "", label(first, ours))
+    own = f"{name} {speed}, {figure(ours.peak / 2**20)} MiB{notes(ours)}".lstrip()
+    beside = []
+    for side in others:
+        result = results[side.name]
+        ratios = f"{multiple(result.seconds, ours.seconds)}, {multiple(result.peak, ours.peak)}"
+        mark = AGREEMENTS.get(agreement(side, case, results), "")
+        beside.append(f"{label(side, result)}: {ratios}{mark}{notes(result)}")
+    return f"| {case.title} | {own} | {'<br>'.join(beside)} |"
+
+
+def record(suite: str, rows: list[str], *, keep_others: bool) -> None:
+    """Put `rows` between the page's `<!-- suite -->` and `<!-- end -->` marks, each in the place of its case's."""
+    page = PAGE.read_text(encoding="utf-8")
+    block = re.search(f"(?s)<!-- {suite} -->\n(.*?)<!-- end -->", page)
+    if not block:
+        raise ValueError(f"{PAGE} has no <!-- {suite} --> mark")
+    old = block[1].splitlines()[len(HEADER) :] if keep_others else []
+    by_title = {line.split(" | ")[0]: line for line in [*old, *rows]}
+    lines = "".join(f"{line}\n" for line in [*HEADER, *by_title.values()])
+    PAGE.write_text(page[: block.start(1)] + lines + page[block.end(1) :], encoding="utf-8")

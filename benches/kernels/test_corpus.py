@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from leantok.corpus.lines import check_utf8, document_ends
+from leantok.corpus.readers.lines import check_utf8, document_ends
 
 TEXT = (Path(__file__).parents[2] / "demo" / "sample.txt").read_bytes() * 20
 

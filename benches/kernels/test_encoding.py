@@ -17,7 +17,7 @@ def test_encode_with_a_warm_cache(benchmark, tok):
 
 
 def test_merge_one_long_chunk(benchmark, tok):
-    assert tok.decode(benchmark(tok._encode_chunk, TEXT.encode())) == TEXT
+    assert tok.decode(benchmark(tok.encode_chunk, TEXT.encode())) == TEXT
 
 
 def test_decode(benchmark, tok):

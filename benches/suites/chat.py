@@ -48,14 +48,18 @@ def through_transformers(clock, model, backend, path, way):
 
 
 def fine_tuning_steps(clock, vocabulary, data, scripts, steps):
+    from functools import partial
+
     import numpy as np
 
     import leantok
     from leantok.chat import build_active_vocab_ids, prepare_tokenizer
-    from leantok_train import Llama, LlamaConfig, TrainConfig
-    from leantok_train.sft_data import ExampleBatches, Examples
-    from leantok_train.trainer import Job, Trainer
-    from leantok_train.workers import Workers
+    from leantok_train import LlamaConfig, TrainConfig
+    from leantok_train.jobs.sft_data import ExampleBatches, Examples
+    from leantok_train.loop.trainer import Job, Trainer
+    from leantok_train.loop.workers import Workers
+    from leantok_train.model.backend import open_backend
+    from leantok_train.model.weights import first_weight
 
     tokenizer = leantok.Tokenizer.load(vocabulary)
     prepare_tokenizer(tokenizer)
@@ -64,10 +68,11 @@ def fine_tuning_steps(clock, vocabulary, data, scripts, steps):
     active = scripts and build_active_vocab_ids(tokenizer, np.unique(examples.ids), scripts=scripts)
     clock.note("rows", len(active) if active else tokenizer.vocab_size)
 
-    model = Llama(LlamaConfig(tokenizer.vocab_size))
+    shape = LlamaConfig(tokenizer.vocab_size)
     clock.count_memory_from_here()
-    with Workers(None, "cpu") as workers:
-        trainer = Trainer(Job(model, config, ExampleBatches(examples, config), active), workers)
+    with Workers(open_backend(None)) as workers:
+        job = Job(shape, partial(first_weight, shape, 0), config, ExampleBatches(examples, config), active)
+        trainer = Trainer(job, workers)
         trainer.step()
         with clock:
             for _ in range(steps):

@@ -41,6 +41,20 @@ def encode_files(clock, tokenizer, path):
     clock.note("input MB", round(os.path.getsize(path) / 1e6))
 
 
+def extend(clock, path, base_path, options):
+    """Trains on all but the last twentieth of the lines, and is scored on those."""
+    import leantok
+
+    lines = list(leantok.read_texts(path))
+    seen, unseen = lines[: len(lines) * 19 // 20], lines[len(lines) * 19 // 20 :]
+    base = leantok.Tokenizer.load(base_path)
+    clock.count_memory_from_here()
+    with clock:
+        grown = leantok.train_bpe(seen, base.vocab_size + 4096, base=base, threads=2, **options)
+    size = sum(len(line.encode()) for line in unseen)
+    clock.note("bytes per token", size / sum(map(len, grown.encode_batch(unseen))))
+
+
 def clean_wiki(clock, dump):
     import leantok
 
@@ -97,6 +111,13 @@ def cases(corpora):
             for name, size in (("leantok", 40), ("ten times the text", 400))
         ]
         yield Case("Token file from one line that never repeats", sides, target="flat memory")
+
+        from huggingface_hub import hf_hub_download
+
+        base = hf_hub_download("HuggingFaceTB/SmolLM2-135M", "tokenizer.json")
+        options = {'`pattern="marks"`': {"pattern": "marks"}, "the base's pattern": {}}
+        sides = [Side(name, extend, (thai, base, given), compared=False, repeats=1) for name, given in options.items()]
+        yield Case("Unseen Thai after 4,096 new tokens in SmolLM2", sides, target="8.5 bytes per token with marks")
 
     if (source := corpora.data / "wiki" / "enwiki-206-pages.xml.bz2").exists():
         sides = [

@@ -1,7 +1,7 @@
 """Encoding with published vocabularies: whole files, one line a call, and loading.
 
 Each side loads its vocabulary and makes one tiny call before the clock starts. A second pass over a file, with
-whatever the first left in a cache, is noted apart.
+whatever the first left in a cache, is noted apart. The peers that take seconds to load run once.
 """
 
 import os
@@ -10,10 +10,10 @@ import pytest
 
 import leantok
 from benches.harness import Case, Side
-from leantok.bpe.patterns import PATTERNS
 from tests import vocabularies
 
 MODELS = {"gpt2": "GPT-2", "qwen": "Qwen", "llama4": "Llama 4"}
+WITH_SLOW_PEERS = {("gpt2", "en"), ("qwen", "th")}
 THREADS = 2
 ON_THREADS = {"RAYON_NUM_THREADS": str(THREADS)}
 SLICE = 4_000_000  # bytes, for a call on each line and for the slow peers
@@ -140,19 +140,20 @@ def cases(corpora):
         for lang, path in texts.items():
             sides = [
                 Side("leantok", encode_file, ("leantok", mapped, path, THREADS)),
-                Side("leantok, from JSON", encode_file, ("leantok", source, path, THREADS), repeats=1),
                 Side("gigatoken", encode_file, ("gigatoken", source, path, THREADS), env=ON_THREADS),
-                Side("fastokens", encode_file, ("fastokens", source, path, THREADS), env=ON_THREADS),
+                Side("fastokens", encode_file, ("fastokens", source, path, THREADS), repeats=1, env=ON_THREADS),
             ]
+            if lang == "th":
+                sides.append(Side("leantok, from JSON", encode_file, ("leantok", source, path, THREADS), repeats=1))
             target = f"{1.5 if lang == 'en' else 2}× the fastest, in 1/5 of its memory"
             yield Case(f"Files to IDs: {lang}, {MODELS[name]}", sides, os.path.getsize(path), target)
 
-    for model, (name, (source, mapped, ranks)) in enumerate(files.items()):
-        pattern = PATTERNS[vocabularies.RANKS[name][0] if name in vocabularies.RANKS else name]
-        for number, (lang, path) in enumerate(texts.items()):
+    for name, (source, mapped, ranks) in files.items():
+        pattern = vocabularies.published_pattern(name)
+        for lang, path in texts.items():
             path = first_lines(path, corpora.scratch)
             opens = {"leantok": mapped, "leantok, lists": mapped, "gigatoken": source, "fastokens": source}
-            slow = {"tiktoken": ranks, "tokenizers": source} if number == model % len(texts) else {}
+            slow = {"tiktoken": ranks, "tokenizers": source} if (name, lang) in WITH_SLOW_PEERS else {}
             for threads in (0, THREADS) if slow else (0,):
                 sides = [
                     Side(
@@ -160,7 +161,7 @@ def cases(corpora):
                         encode_lines,
                         (library, file, path, pattern, threads),
                         compared=not (library == "tiktoken" and name == "qwen"),  # it has no NFC
-                        repeats=1 if library in slow or threads else None,
+                        repeats=1 if library in (*slow, "fastokens") or threads else None,
                         env={**ON_THREADS, "TIKTOKEN_CACHE_DIR": ""},
                     )
                     for library, file in (opens | slow).items()
@@ -173,7 +174,9 @@ def cases(corpora):
 
     if "qwen" in files:
         source, mapped, _ = files["qwen"]
-        peers = [Side(library, load, (library, source)) for library in ("gigatoken", "fastokens", "tokenizers")]
+        peers = [
+            Side(library, load, (library, source), repeats=1) for library in ("gigatoken", "fastokens", "tokenizers")
+        ]
         sides = [Side("leantok", load, ("leantok", mapped)), Side("leantok, from JSON", load, ("leantok", source))]
         target = "from .leantok, 1/100 of the time and 1/10 of the memory; from JSON, no slower"
         yield Case("Load Qwen's 151,646 tokens", sides + peers, target=target)

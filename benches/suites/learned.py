@@ -1,6 +1,8 @@
-"""The learned engine: its speed and memory beside nlpo3, and its word F1 beside the dictionary engines.
+"""The learned engine: its speed and memory beside the fastest established tools and other learned ones, and word F1.
 
-AttaCut is scored too where it is installed.
+litsea and Vaporetto come with no model. They take part if they are installed and `build/bench` has `litsea-LANG.model`
+(from litsea's repository) and `kytea-LANG.model` (from `train-kytea -notags -full` on the gold's training file).
+AttaCut is scored where it is installed.
 """
 
 import os
@@ -8,74 +10,82 @@ from importlib.util import find_spec
 
 from benches.harness import Case, Side
 
-GOLD_SETS = [  # language, test file, training files (none for the bundled model), target
-    ("th", "th-tud-test", (), 91),
-    ("th", "th-wisesight-test", (), 89.5),
-    ("zh", "zh-gsd-test", ("zh-gsd-dev",), 91),
-]
+SPEED = {  # the name, the established tool, the target
+    "th": ("Thai", "nlpo3", "3.5× nlpo3; 8 MiB"),
+    "zh": ("Chinese", "rjieba", "1× rjieba; 12 MiB"),
+    "ja": ("Japanese", "fugashi", "4× fugashi; 8 MiB"),
+}
+F1_TARGETS = {"th-tud": 91.1, "th-wisesight": 90.1, "zh-gsd": 96.3, "zh-hant-gsd": 96.0, "ja-gsd": 98.4}
 
 
-def learned(clock, path):
-    import leantok
+def cutting(clock, tool, lang, model, path, is_gold):
+    """Times cutting `path` a line a call. For gold data, notes the F1."""
+    if tool.startswith("leantok"):
+        import leantok
 
-    cut = leantok.Segmenter("th", engine="learned").segment
-    with open(path, encoding="utf-8") as lines, clock:
-        for line in lines:
-            cut(line)
+        cut = leantok.Segmenter(lang, engine="learned" if tool == "leantok" else None).segment
+    elif tool == "nlpo3":
+        import nlpo3
+
+        nlpo3.load_dict(model, "default")
+        cut = lambda line: nlpo3.segment(line, "default")  # noqa: E731
+    elif tool == "rjieba":
+        from rjieba import cut
+
+        cut("")
+    elif tool == "fugashi":
+        import fugashi
+        import ipadic
+
+        parse = fugashi.GenericTagger(ipadic.MECAB_ARGS + " -Owakati").parse
+        cut = lambda line: parse(line).split()  # noqa: E731
+    elif tool == "litsea":
+        import litsea
+
+        cut = litsea.Segmenter.open(lang, model).segment
+    elif tool == "Vaporetto":
+        import vaporetto
+
+        with open(model, "rb") as file:
+            tokenize = vaporetto.Vaporetto.create_from_kytea_model(file.read()).tokenize
+        cut = lambda line: [token.surface() for token in tokenize(line)]  # noqa: E731
+    else:
+        import attacut
+
+        cut = attacut.Tokenizer("attacut-sc").tokenize
+    with open(path, encoding="utf-8") as lines:
+        if is_gold:
+            from leantok.words.learned.gold import parse_gold
+            from leantok.words.learned.score import score
+
+            gold = parse_gold(lines, path)
+            with clock:
+                clock.note("F1", f"{100 * score(cut, gold).f1:.2f}")
+        else:
+            with clock:
+                for line in lines:
+                    cut(line)
 
 
-def nlpo3(clock, path, word_list):
-    import nlpo3
-
-    nlpo3.load_dict(word_list, "default")
-    with open(path, encoding="utf-8") as lines, clock:
-        for line in lines:
-            nlpo3.segment(line, "default")
-
-
-def accuracy(clock, lang, engine, test, training):
-    """The clock covers loading or training, and cutting the test sentences."""
-    import leantok
-    from leantok.words.gold import parse_gold
-    from leantok.words.score import score
-
-    def read(path):
-        with open(path, encoding="utf-8") as lines:
-            return parse_gold(lines, path)
-
-    gold, examples = read(test), [sentence for path in training for sentence in read(path)]
-    with clock:
-        model = leantok.train_segmenter(examples, lang) if examples else None
-        result = score(leantok.Segmenter(lang, engine=engine, model=model).segment, gold)
-    clock.note("F1", f"{100 * result.f1:.2f}")
-
-
-def attacut(clock, test):
-    import attacut
-
-    from leantok.words.gold import parse_gold
-    from leantok.words.score import score
-
-    with open(test, encoding="utf-8") as lines:
-        gold = parse_gold(lines, test)
-    with clock:
-        result = score(attacut.Tokenizer("attacut-sc").tokenize, gold)
-    clock.note("F1", f"{100 * result.f1:.2f}")
+def learned_peers(corpora, lang):
+    for tool, kind in ("litsea", "litsea"), ("Vaporetto", "kytea"):
+        model = corpora.scratch / f"{kind}-{lang}.model"
+        if model.exists() and find_spec(tool.lower()):
+            yield tool, str(model)
 
 
 def cases(corpora):
-    for path in corpora.each("th"):
-        word_list = os.path.join(os.path.dirname(find_spec("pythainlp").origin), "corpus", "words_th.txt")
-        sides = [Side("leantok", learned, (path,)), Side("nlpo3", nlpo3, (path, word_list), compared=False)]
-        yield Case("Thai words, learned", sides, size=os.path.getsize(path), target="3× nlpo3; 8 MiB")
-    for lang, name, training_names, target in GOLD_SETS:
-        test, *training = (str(corpora.data.resolve() / "gold" / f"{part}.txt") for part in (name, *training_names))
+    word_list = os.path.join(os.path.dirname(find_spec("pythainlp").origin), "corpus", "words_th.txt")
+    for lang, (name, established, target) in SPEED.items():
+        for path in corpora.each(lang):
+            tools = [("leantok", None), (established, word_list), *learned_peers(corpora, lang)]
+            sides = [Side(tool, cutting, (tool, lang, model, path, False), compared=False) for tool, model in tools]
+            yield Case(f"{name} words, learned", sides, size=os.path.getsize(path), target=target)
+    for name, target in F1_TARGETS.items():
+        lang, test = name[:2], str(corpora.data / "gold" / f"{name}-test.txt")
         if os.path.exists(test) and not corpora.own:
-            established = {"th": "newmm", "zh": "jieba"}[lang]
-            sides = [
-                Side("leantok, learned", accuracy, (lang, "learned", test, training), repeats=1),
-                Side(f"leantok, {established}", accuracy, (lang, established, test, []), compared=False, repeats=1),
-            ]
+            tools = [("leantok", None), ("leantok, default engine", None), *learned_peers(corpora, lang)]
             if lang == "th" and find_spec("attacut"):
-                sides.append(Side("AttaCut", attacut, (test,), compared=False, repeats=1))
-            yield Case(f"Word F1 on {name}", sides, target=f"F1 {target}")
+                tools.append(("AttaCut", None))
+            sides = [Side(tool, cutting, (tool, lang, model, test, True), False, 1) for tool, model in tools]
+            yield Case(f"Word F1 on {name}-test", sides, target=f"F1 {target}")

@@ -1,17 +1,14 @@
 """BPE training: 32,768 tokens on two threads, a document per line. Imports count, in time and in memory."""
 
 import os
-import random
-import re
 from pathlib import Path
 
 from benches.harness import Case, Side
-from leantok.bpe.patterns import PATTERNS
+from leantok.subword.steps.splitters.patterns import PATTERNS
 
 VOCAB_SIZE = 32_768
 TWO_THREADS = {"RAYON_NUM_THREADS": "2"}
-GROWTH_MEGABYTES = (40, 100, 200, 400)
-GROWTH_LIMIT = "64MB"
+FIRST_MEGABYTES = 5  # for the slower peers
 HELD_OUT = 10  # one line in this many is not trained on
 BASE_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -32,6 +29,15 @@ def ours_from_str(clock, path, vocab_size, options):
     return map(tokenizer.token_bytes, range(tokenizer.vocab_size))
 
 
+def ours_merging(clock, path, vocab_size, threads):
+    import leantok
+
+    counts = leantok.count_chunks(leantok.read_texts(path), pattern="marks")
+    with clock:
+        tokenizer = leantok.train_bpe(counts, vocab_size, threads=threads)
+    return map(tokenizer.token_bytes, range(tokenizer.vocab_size))
+
+
 def rustbpe(clock, path, vocab_size, expression):
     with clock, open(path, encoding="utf-8", newline="\n") as lines:
         import rustbpe
@@ -41,19 +47,22 @@ def rustbpe(clock, path, vocab_size, expression):
     return (bytes(token) for token, _ in tokenizer.get_mergeable_ranks())
 
 
-def tokenizers(clock, path, vocab_size, expression):
+def tokenizers(clock, path, vocab_size):
     with clock:
-        from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
+        from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
         tokenizer = Tokenizer(models.BPE())
-        byte_level = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
-        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
-            [pre_tokenizers.Split(Regex(expression), "isolated"), byte_level]
-        )
+        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
         alphabet = pre_tokenizers.ByteLevel.alphabet()
-        tokenizer.train(
-            [path], trainers.BpeTrainer(vocab_size=vocab_size, initial_alphabet=alphabet, show_progress=False)
-        )
+        trainer = trainers.BpeTrainer(vocab_size=vocab_size, initial_alphabet=alphabet, show_progress=False)
+        tokenizer.train([path], trainer)
+
+
+def gigabpe(clock, path, vocab_size):
+    with clock:
+        import gigabpe
+
+        gigabpe.train_bpe([path], vocab_size=vocab_size, pretokenizer="bytelevel", threads=2)
 
 
 def gigatoken(clock, path, vocab_size):
@@ -97,42 +106,45 @@ def hold_out(path, folder):
     return str(seen), str(unseen)
 
 
-def ever_new(path, size, folder):
-    """A file of `size` bytes whose chunks keep being new: the text of `path` in pieces, shuffled again and again."""
-    target = folder / f"training-new-{os.path.getsize(path)}-{size}.txt"
-    if not target.exists():
-        pieces = [piece.encode() for piece in re.findall(r"(?s).{1,12}", Path(path).read_text(encoding="utf-8"))]
-        rng = random.Random(0)
-        with open(target.with_suffix(".part"), "wb") as file:
-            while file.tell() < size:
-                rng.shuffle(pieces)
-                file.write(b"".join(pieces)[: size - file.tell()].decode(errors="ignore").encode() + b"\n")
-        target.with_suffix(".part").rename(target)
+def first_megabytes(path, megabytes, folder):
+    """A file of the whole lines in that much of `path`."""
+    target = folder / f"first-{megabytes}MB-{Path(path).name}"
+    with open(path, "rb") as file:
+        text = file.read(megabytes * 10**6)
+    target.write_bytes(text[: text.rfind(b"\n") + 1] or text.decode(errors="ignore").encode())
     return str(target)
 
 
-def against_peers(path, lang, pattern):
-    job, expression = (path, VOCAB_SIZE), PATTERNS[pattern]
+def against_rustbpe(path, lang, pattern):
+    job = (path, VOCAB_SIZE)
     sides = [
         Side("leantok", ours, (*job, {"pattern": pattern})),
         Side("leantok, from an iterator of str", ours_from_str, (*job, {"pattern": pattern})),
-        Side("rustbpe", rustbpe, (*job, expression), env=TWO_THREADS),
-        Side("tokenizers", tokenizers, (*job, expression), compared=False, repeats=1, env=TWO_THREADS),
+        Side("rustbpe", rustbpe, (*job, PATTERNS[pattern]), env=TWO_THREADS),
     ]
-    target = "4× faster than rustbpe in 1/8 of its memory, with the same merges"
+    target = "10× as fast as rustbpe in 1/20 of its memory, with the same merges"
     if lang == "zh":
-        sides.insert(2, Side('leantok, `memory_limit="48MB"`', ours, (*job, {"memory_limit": "48MB"})))
+        sides.insert(2, Side('leantok, `memory_limit="48MB"`', ours, (*job, {"memory_limit": "48MB"}), repeats=1))
         sides.insert(3, Side('leantok, `memory_limit="24MB"`', ours, (*job, {"memory_limit": "24MB"}), repeats=1))
-        target += "; under 48 MB, no slower than rustbpe"
+        target = "4× faster than rustbpe in 1/8 of its memory, with the same merges; under 48 MB, no slower than it"
     return Case(f"Train on {lang}, `{pattern}`", sides, size=os.path.getsize(path), target=target)
 
 
-def against_gigatoken(path, lang):
+def against_others(path, lang):
+    """With the only pattern that all of them have."""
+    job, options = (path, VOCAB_SIZE), {"compared": False, "repeats": 1, "env": TWO_THREADS}
     sides = [
-        Side("leantok", ours, (path, VOCAB_SIZE, {"pattern": "gpt2"})),
-        Side("gigatoken", gigatoken, (path, VOCAB_SIZE), compared=False, repeats=1, env=TWO_THREADS),
+        Side("leantok", ours, (*job, {"pattern": "gpt2"})),
+        Side("gigabpe", gigabpe, job, **options),
+        Side("gigatoken", gigatoken, job, **options),
+        Side("tokenizers", tokenizers, job, **options),
     ]
-    return Case(f"Train on {lang}, `gpt2` (gigatoken's only pattern)", sides, size=os.path.getsize(path))
+    return Case(f"Train on {FIRST_MEGABYTES} MB of {lang}, `gpt2`", sides, size=os.path.getsize(path))
+
+
+def by_threads(path, lang):
+    sides = [Side(f"threads={threads}", ours_merging, (path, VOCAB_SIZE, threads)) for threads in (2, 1)]
+    return Case(f"Merging alone, {lang}, `marks`", sides, size=os.path.getsize(path), target="threads pay")
 
 
 def thai_cases(path, corpora):
@@ -157,50 +169,15 @@ def thai_cases(path, corpora):
     yield Case("Add 4,096 Thai tokens to SmolLM2", [side], size=os.path.getsize(seen), target=target)
 
 
-def growth_cases(path, folder):
-    for megabytes in GROWTH_MEGABYTES:
-        size = os.path.getsize(path) * megabytes // GROWTH_MEGABYTES[0]
-        job = (ever_new(path, size, folder), VOCAB_SIZE)
-        sides = [
-            Side("leantok", ours, (*job, {"pattern": "marks"}), repeats=1),
-            Side(
-                f"leantok, {GROWTH_LIMIT} limit",
-                ours,
-                (*job, {"pattern": "marks", "memory_limit": GROWTH_LIMIT}),
-                repeats=1,
-            ),
-        ]
-        if megabytes == GROWTH_MEGABYTES[0]:  # it would need some 10 GiB for the largest
-            sides.append(Side("rustbpe", rustbpe, (*job, PATTERNS["marks"]), repeats=1, env=TWO_THREADS))
-        yield Case(f"Growth: {size / 1e6:.0f} MB of new Thai chunks, `marks`", sides, size=size)
-
-
 def cases(corpora):
     for lang, pattern in [("en", "gpt4"), ("th", "gpt4"), ("zh", "gpt4"), ("th", "marks")]:
         for path in corpora.each(lang):
-            yield against_peers(path, lang, pattern)
+            yield against_rustbpe(path, lang, pattern)
     for lang in ("en", "th", "zh"):
         for path in corpora.each(lang):
-            yield against_gigatoken(path, lang)
+            yield against_others(first_megabytes(path, FIRST_MEGABYTES, corpora.scratch), lang)
+    for lang in ("th", "zh"):
+        for path in corpora.each(lang):
+            yield by_threads(path, lang)
     for path in corpora.each("th"):
         yield from thai_cases(path, corpora)
-        yield from growth_cases(path, corpora.scratch)
-
-
-def plot(results, folder):
-    from matplotlib.figure import Figure
-
-    lines = {}
-    for title, sides in results.items():
-        if match := re.match(r"Growth: (\d+) MB", title):
-            for name, result in sides.items():
-                lines.setdefault(name, []).append((int(match[1]), result.seconds, result.peak / 2**20))
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
-    for axes, column, label in zip(figure.subplots(1, 2), (1, 2), ("seconds", "peak MiB"), strict=True):
-        for name, points in lines.items():
-            axes.plot([point[0] for point in points], [point[column] for point in points], "o-", label=name)
-        axes.set(xlabel="MB of text whose chunks keep being new", ylabel=label, xlim=(0, None), ylim=(0, None))
-        axes.grid(alpha=0.3)
-    axes.legend()
-    folder.mkdir(exist_ok=True)
-    figure.savefig(folder / "training-growth.png", dpi=110)
