@@ -10,6 +10,7 @@ cdef extern from "leantok/_native/bits.h" nogil:
     int leading_zeros "leantok_leading_zeros"(uint64_t word)    # `word` is not 0
     uint64_t mix "leantok_mix"(uint64_t a, uint64_t b)          # the halves of the 128-bit product, xored
     void prefetch "leantok_prefetch"(const void* address)
+    const uint64_t GOLDEN_RATIO "0x9E3779B97F4A7C15ULL"         # an odd multiplier that scatters bits well
 
 
 cdef inline size_t take_lowest(uint64_t* bits) noexcept nogil:
@@ -25,7 +26,7 @@ cdef inline uint64_t hash_bytes(const uint8_t* data, size_t size) noexcept nogil
     cdef size_t i = 0
     if size > 16:
         while i + 16 < size:
-            state = mix(load64(data + i) ^ 0x9E3779B97F4A7C15ULL, load64(data + i + 8) ^ state)
+            state = mix(load64(data + i) ^ GOLDEN_RATIO, load64(data + i + 8) ^ state)
             i += 16
         low, high = load64(data + size - 16), load64(data + size - 8)
     elif size >= 8:
@@ -34,4 +35,4 @@ cdef inline uint64_t hash_bytes(const uint8_t* data, size_t size) noexcept nogil
         low, high = load32(data), <uint64_t>load32(data + size - 4) << 16
     elif size:
         low = data[0] | data[size >> 1] << 8 | data[size - 1] << 16
-    return mix(low ^ 0x9E3779B97F4A7C15ULL, high ^ state)
+    return mix(low ^ GOLDEN_RATIO, high ^ state)

@@ -6,8 +6,8 @@ from libc.string cimport memcmp
 
 
 cdef struct Rank:  # by falling count, then by rising key
+    uint64_t key   # first, so that a Rank can begin a slot of a HashTable
     uint64_t count
-    uint64_t key
 
 
 cdef struct Label:  # in the order of Python's bytes

@@ -5,11 +5,12 @@ takes that one's base: the double array comes out as a minimal automaton, with c
 """
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport UINT64_MAX, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from leantok._native.bits cimport leading_zeros, mix, trailing_zeros
+from leantok._native.bits cimport GOLDEN_RATIO, mix, trailing_zeros
 from leantok._native.buffer cimport Buffer, allocate_zeroed, append, free, release, reserve
+from leantok._native.hash_table cimport HashTable, find_slot, new_table
 from leantok._native.interrupt cimport check_interrupt
 from leantok.words.lexicon.automaton cimport (
     BASE_BITS, CODE_POINTS, LABEL_BITS, NO_WORD, PAGE_BITS, RANK_BITS, UNSTATED, Arc, Automaton, arc_label, label_of,
@@ -27,8 +28,6 @@ cdef enum:
     LOOK_BACK_SPANS = 32    # and, for a state of several arcs, this many spans of the alphabet more
     MARGIN = 256            # slots; the bit sets are read two words past a base
     INTERRUPT_EVERY = 65536  # trie nodes
-
-cdef uint64_t GOLDEN_RATIO = 0x9E3779B97F4A7C15ULL  # a multiplier that scatters bits well
 
 
 def pack_entries(entries):
@@ -125,9 +124,9 @@ cdef struct Visit:      # a trie node on the path from the root
     size_t done         # children whose arcs are finished
 
 
-cdef struct Placed:     # a state in the double array
+cdef packed struct Placed:  # a state in the double array
+    uint64_t key            # a hash of its arcs, above their number
     uint32_t base
-    uint32_t arc_count
 
 
 cdef class Packer:
@@ -140,8 +139,7 @@ cdef class Packer:
     cdef size_t extent          # one past the last full slot
     cdef size_t search_from[COUNT_CLASSES]  # by a state's arc count: wide states skip the crowded front
     cdef uint32_t* reserved     # by trie node: the base of a wide state
-    cdef Placed* placed         # a hash table of the states, by their arcs
-    cdef size_t placed_mask
+    cdef HashTable placed       # of Placed
     cdef Buffer path            # Visit
     cdef Buffer finished        # Arc: those of the states on the path, as far as they are known
     cdef size_t root_base
@@ -154,9 +152,10 @@ cdef class Packer:
         self.alphabet.page_count = len(pages) // sizeof(uint16_t)
         self.alphabet.labels = <const uint32_t*><const char*>labels
         self.label_count = len(labels) // sizeof(uint32_t)
-        cdef size_t node_count = trie.nodes.size // sizeof(Node)
-        self.placed_mask = UINT64_MAX >> leading_zeros(node_count)  # the next power of two, less one
-        self.placed = <Placed*>allocate_zeroed(self.placed_mask + 1, sizeof(Placed))
+        cdef size_t i, parents = 0, node_count = trie.nodes.size // sizeof(Node)
+        for i in range(node_count):
+            parents += table_size(self.nodes + i) != 0
+        self.placed = new_table(parents * 4 // 3 + 1, sizeof(Placed))
         self.reserved = <uint32_t*>allocate_zeroed(node_count, sizeof(uint32_t))
         reserve(&self.finished, sizeof(Arc))  # so that even a first leaf has an address for its arcs
         self.make_room()
@@ -167,7 +166,7 @@ cdef class Packer:
         release(&self.taken_bases)
         release(&self.path)
         release(&self.finished)
-        free(self.placed)
+        free(self.placed.slots)
         free(self.reserved)
 
     cdef int reserve_wide_states(self) except -1:
@@ -235,13 +234,14 @@ cdef class Packer:
         cdef size_t i
         for i in range(count):
             digest = mix(digest ^ arcs[i], GOLDEN_RATIO)
-        cdef Placed* state = self.placed + (digest & self.placed_mask)
-        while state.base:
-            if state.arc_count == count and self.holds(state.base, arcs, count):
+        cdef uint64_t key = digest << LABEL_BITS | count
+        cdef Placed* state = <Placed*>find_slot(self.placed, key)
+        while state.key:
+            if self.holds(state.base, arcs, count):
                 return state.base
-            digest += 1
-            state = self.placed + (digest & self.placed_mask)
-        state[0] = Placed(self.reserve_base(arcs, count), count)
+            key += 1 << LABEL_BITS  # other arcs have this hash, so these take the next
+            state = <Placed*>find_slot(self.placed, key)
+        state[0] = Placed(key, self.reserve_base(arcs, count))
         self.store(state.base, arcs, count)
         return state.base
 

@@ -6,9 +6,10 @@ own encoding can ever happen. The compiler encodes each token to find that merge
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
-from leantok._native.bits cimport hash_bytes, mix
+from leantok._native.bits cimport hash_bytes
 from leantok._native.bitset cimport set_bit
-from leantok._native.buffer cimport reserve
+from leantok._native.buffer cimport free, reserve
+from leantok._native.hash_table cimport HashTable, find_slot, new_table
 from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport read_utf8
 from leantok.subword.models.bpe.characters cimport Edges, tabulate_bytes, tabulate_characters
@@ -18,7 +19,7 @@ from leantok.subword.models.bpe.layout cimport (
 )
 from leantok.subword.models.bpe.pairs cimport hash_pairs
 from leantok.subword.models.bpe.seams cimport Symbols, tabulate_joins
-from leantok.subword.vocab.sections cimport new_words, table_size, words
+from leantok.subword.vocab.sections cimport new_words, words
 from leantok.subword.vocab.token_table cimport TokenTable
 from leantok.subword.vocab.tokens cimport BYTE, NOTHING, TEXT, WHOLE, Tokens, find_token, token_size, token_text
 
@@ -35,12 +36,16 @@ cdef struct Listed:  # one line of a list of merges, in IDs
     uint32_t product
 
 
+cdef packed struct Ranked:  # a slot of the hash table of a list of merges
+    uint64_t key            # of its left and right ID
+    uint32_t rank
+
+
 cdef struct Rules:  # how two tokens merge, before there is a table of pairs
     const Tokens* tokens
     const uint8_t* text    # by rank: the token that is being encoded
     const Listed* listed   # by list: the merges
-    const uint32_t* index  # open addressing over `listed`: rank + 1, or 0
-    uint32_t index_mask
+    HashTable ranks        # of Ranked
 
 
 cdef Merge by_rank(const void* context, uint32_t _left, uint32_t _right, int32_t start, int32_t stop) noexcept nogil:
@@ -49,19 +54,26 @@ cdef Merge by_rank(const void* context, uint32_t _left, uint32_t _right, int32_t
     return Merge(token, token)
 
 
-cdef inline size_t listed_slot(const Rules* rules, uint32_t left, uint32_t right) noexcept nogil:
-    cdef size_t slot = mix((<uint64_t>left << 32) | right, 0x9E3779B97F4A7C15ULL) & rules.index_mask
-    while rules.index[slot]:
-        if rules.listed[rules.index[slot] - 1].left == left and rules.listed[rules.index[slot] - 1].right == right:
-            break
-        slot = (slot + 1) & rules.index_mask
-    return slot
+cdef inline uint64_t key_of(uint32_t left, uint32_t right) noexcept nogil:
+    return (<uint64_t>left << 32 | right) + 1
+
+
+cdef int list_merges(Rules* rules, const Listed* listed, uint32_t count) except -1:
+    """Of two lines for one pair, the later holds, as in tokenizers."""
+    cdef uint32_t rank
+    cdef uint64_t key
+    rules.listed = listed
+    rules.ranks = new_table(count * 3 // 2 + 1, sizeof(Ranked))
+    for rank in range(count):
+        key = key_of(listed[rank].left, listed[rank].right)
+        (<Ranked*>find_slot(rules.ranks, key))[0] = Ranked(key, rank)
+    return 0
 
 
 cdef Merge by_list(const void* context, uint32_t left, uint32_t right, int32_t _start, int32_t _stop) noexcept nogil:
     cdef const Rules* rules = <const Rules*>context
-    cdef uint32_t found = rules.index[listed_slot(rules, left, right)]
-    return Merge(found - 1, rules.listed[found - 1].product) if found else Merge(NOTHING, NOTHING)
+    cdef const Ranked* found = <Ranked*>find_slot(rules.ranks, key_of(left, right))
+    return Merge(found.rank, rules.listed[found.rank].product) if found.key else Merge(NOTHING, NOTHING)
 
 
 def number_merges(TokenTable table not None, merges):
@@ -109,6 +121,7 @@ cdef class Compiler:
     cdef bytearray parts                  # Parts, for each symbol
     cdef uint32_t symbol_count
     cdef Heap heap
+    cdef Rules rules
 
     def __cinit__(self, TokenTable table):
         cdef uint32_t nothing = NOTHING, most = table.tokens.count + BYTE_SYMBOLS
@@ -121,6 +134,7 @@ cdef class Compiler:
 
     def __dealloc__(self):
         release_heap(&self.heap)
+        free(self.rules.ranks.slots)
 
     cdef inline bint is_text(self, uint32_t token) noexcept:
         return TEXT <= self.tokens.kinds[token] <= WHOLE and token_size(&self.tokens, token) > 0
@@ -169,17 +183,13 @@ cdef class Compiler:
 
     cdef bytearray last_merges(self, bytes listed):
         """For each rank, the Listed merge that ends a token's own encoding; its product is NOTHING if none does."""
-        cdef Rules rules = Rules(&self.tokens, NULL, NULL, NULL, 0)
         cdef Rule rule = by_rank
-        cdef uint32_t rank, token, ranks = self.tokens.count
-        cdef bytearray index
+        cdef uint32_t token, ranks = self.tokens.count
+        self.rules.tokens = &self.tokens
         if listed is not None:
             rule = by_list
             ranks = len(listed) // sizeof(Listed)
-            index = new_words(table_size(2 * ranks))
-            rules = Rules(&self.tokens, NULL, <const Listed*><char*>listed, words(index), table_size(2 * ranks) - 1)
-            for rank in range(ranks):  # of two lines for one pair, the later holds, as in tokenizers
-                words(index)[listed_slot(&rules, rules.listed[rank].left, rules.listed[rank].right)] = rank + 1
+            list_merges(&self.rules, <const Listed*><char*>listed, ranks)
 
         cdef Listed none = Listed(NOTHING, NOTHING, NOTHING)
         cdef bytearray last = bytearray((<char*>&none)[:sizeof(none)]) * ranks
@@ -188,13 +198,15 @@ cdef class Compiler:
         for token in range(self.tokens.count):
             if not self.is_text(token) or words(self.symbol_of)[token] != NOTHING:
                 continue
-            rules.text = token_text(&self.tokens, token)
+            self.rules.text = token_text(&self.tokens, token)
             count = self.spell(token)
             if count > LONG_TOKEN or token % TOKENS_PER_CHECK == 0:
                 check_interrupt()
             window = <uint32_t*>self.heap.window.data
-            if count > 1 and merge_by_heap(&self.heap, window, count, rule, &rules) == 1 and window[0] == token:
+            if count > 1 and merge_by_heap(&self.heap, window, count, rule, &self.rules) == 1 and window[0] == token:
                 (<Listed*><char*>last)[self.heap.last_rank] = Listed(self.heap.last_left, self.heap.last_right, token)
+        free(self.rules.ranks.slots)
+        self.rules.ranks.slots = NULL
         return last
 
     cdef int add_merges(self, bytearray by_ranks) except -1:

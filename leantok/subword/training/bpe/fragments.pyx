@@ -87,7 +87,7 @@ cdef class Replay:
         self.merges, self.count, self.first_id = merges, count, first_id
         self.numbers = PairTable(2 * count)
         for i in range(count):
-            pair = self.numbers.offer(Rank(1, self.key(i)), 0)
+            pair = self.numbers.offer(Rank(key=self.key(i), count=1), 0)
             pair.note = i
         self.numbers.build_sieve(self.numbers.floor, count)
 

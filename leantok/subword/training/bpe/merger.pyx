@@ -531,7 +531,7 @@ cdef class Merger:
 
     cdef inline bint introduce(self, uint64_t key, Neighbour* neighbour, bint listed) except -1 nogil:
         """Enter a new pair where its rank puts it. Returns whether it got a list, which is still to be filled."""
-        cdef Rank rank = Rank(neighbour.count, key)
+        cdef Rank rank = Rank(key=key, count=neighbour.count)
         cdef Pair* pair = self.table.offer(rank, neighbour.places) if ahead(rank, self.table.floor) else NULL
         if pair == NULL or not ahead(rank, self.threshold):
             return False

@@ -2,19 +2,17 @@
 #
 # A pair's count never rises after the merge that made it, and a new pair never ranks ahead of the pair whose place it
 # takes. So a table of bounded size can forget every pair behind a floor, and be exact until its best pair gets there.
-#
-# This is the hash table for keys that are numbers; `counting/shard.pxd` has the one for strings of bytes. Here the key
-# and the count share the slot, so a look-up waits for one cache line and not three, and it is inline for that reason.
 
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
+from leantok._native.hash_table cimport HashTable, find_slot, home_slot
 from leantok._native.heap cimport Rank
 from leantok.subword.training.bpe.symbols cimport Window
 
 
 cdef struct Pair:
-    Rank rank        # its count, and its `pair_key`; a key of 0 marks a free slot
+    Rank rank        # its `pair_key`, which is 0 in a free slot, and its count
     uint32_t places  # how often it occurs, with each distinct chunk counted once
     uint32_t note    # for the table's user
 
@@ -27,7 +25,7 @@ cdef struct Match:
 
 @cython.final
 cdef class PairTable:
-    cdef Pair* pairs             # open addressing
+    cdef Pair* pairs             # the slots of a HashTable
     cdef size_t slots            # these double as pairs arrive, up to `most_slots`
     cdef size_t most_slots
     cdef uint64_t multiplier     # of the hash that gives a key's slot
@@ -45,17 +43,14 @@ cdef class PairTable:
     cdef int match(self, const Window* window, Match* matches) noexcept nogil
 
 
+cdef inline HashTable slots_of(PairTable table) noexcept nogil:
+    return HashTable(<char*>table.pairs, table.slots, sizeof(Pair), table.multiplier)
+
+
 cdef inline Pair* home(PairTable table, uint64_t key) noexcept nogil:
-    """Where the search for `key` starts."""
-    cdef uint64_t hash = key * table.multiplier >> 32
-    return table.pairs + (hash * table.slots >> 32)  # the hash as a fraction of the slots, which needs no division
+    return <Pair*>home_slot(slots_of(table), key)
 
 
 cdef inline Pair* find(PairTable table, uint64_t key) noexcept nogil:
     """The pair's slot, or the free one where it belongs, whose fields are all 0."""
-    cdef Pair* pair = home(table, key)
-    while pair.rank.key != key and pair.rank.key != 0:
-        pair += 1
-        if pair == table.pairs + table.slots:
-            pair = table.pairs
-    return pair
+    return <Pair*>find_slot(slots_of(table), key)

@@ -9,7 +9,7 @@ from libc.stdint cimport UINT64_MAX
 from libc.stdlib cimport qsort
 from libc.string cimport memset
 
-from leantok._native.bits cimport load64, prefetch, take_lowest
+from leantok._native.bits cimport GOLDEN_RATIO, load64, prefetch, take_lowest
 from leantok._native.buffer cimport allocate_zeroed, free
 from leantok._native.heap cimport ahead
 from leantok._native.interrupt cimport check_interrupt
@@ -41,7 +41,7 @@ cdef enum:
     PATIENCE = 2048           # windows between two looks for Ctrl-C
 
 # Odd multipliers, for three hashes that have nothing to do with each other. Only a product's high bits are good.
-cdef uint64_t SLOT_HASH = 0x9E3779B97F4A7C15ULL
+cdef uint64_t SLOT_HASH = GOLDEN_RATIO
 cdef uint64_t TALLY_HASH = 0xA0761D6478BD642FULL
 cdef uint64_t PART_HASH = 0xD6E8FEB86659FD93ULL
 

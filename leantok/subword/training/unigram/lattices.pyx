@@ -6,7 +6,8 @@ from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
 from leantok._native.bits cimport prefetch
-from leantok._native.buffer cimport Buffer, allocate, allocate_zeroed, append, release, reserve
+from leantok._native.buffer cimport Buffer, allocate, append, release, reserve
+from leantok._native.hash_table cimport HashTable, find_slot, home_slot, new_table
 from leantok._native.pages cimport give_back, give_back_buffer
 from leantok.subword.training.counting.records cimport (
     MAX_VARINT,
@@ -24,8 +25,6 @@ cdef enum:
     ROOT = 0
     CHARACTER_BITS = 21
     FEWEST_SLOTS = 16
-
-cdef uint64_t SLOT_HASH = 0x9E3779B97F4A7C15ULL
 
 
 cdef packed struct Node:  # of the trie, which is a hash table of these; a node's number is its slot plus one
@@ -118,8 +117,7 @@ cdef class SuffixTrie:
     Every character must be a piece. Threads may share it.
     """
 
-    cdef Node* nodes
-    cdef size_t slots
+    cdef HashTable nodes
 
     def __cinit__(self, bytes pieces not None):
         cdef size_t slots = len(pieces) // 2 + FEWEST_SLOTS  # most nodes are shared
@@ -127,20 +125,14 @@ cdef class SuffixTrie:
             slots += slots // 2
 
     def __dealloc__(self):
-        give_back(self.nodes, self.slots * sizeof(Node))
-
-    cdef inline Node* home(self, uint64_t key) noexcept nogil:
-        cdef uint64_t hash = key * SLOT_HASH >> 32
-        return self.nodes + (hash * self.slots >> 32)  # the hash as a fraction of the slots, which needs no division
+        give_back(self.nodes.slots, self.nodes.count * sizeof(Node))
 
     cdef inline Node* find(self, uint64_t key) noexcept nogil:
         """The node, or the free slot where it belongs."""
-        cdef Node* node = self.home(key)
-        while node.key != key and node.key != 0:
-            node += 1
-            if node == self.nodes + self.slots:
-                node = self.nodes
-        return node
+        return <Node*>find_slot(self.nodes, key)
+
+    cdef inline uint32_t number_of(self, const Node* node) noexcept nogil:
+        return node - <Node*>self.nodes.slots + 1
 
     cdef bint fill(self, Reader pieces, size_t slots) except -1 nogil:
         """Start again with so many slots. Returns whether they were enough."""
@@ -151,10 +143,9 @@ cdef class SuffixTrie:
         cdef uint32_t parent, piece = 0
         cdef uint64_t key
         cdef Py_ssize_t i
-        give_back(self.nodes, self.slots * sizeof(Node))
-        self.nodes = NULL
-        self.nodes = <Node*>allocate_zeroed(slots, sizeof(Node))
-        self.slots = slots
+        give_back(self.nodes.slots, self.nodes.count * sizeof(Node))
+        self.nodes.slots = NULL
+        self.nodes = new_table(slots, sizeof(Node))
         try:
             while read_record(&pieces, &record):
                 parent = ROOT
@@ -167,7 +158,7 @@ cdef class SuffixTrie:
                         used += 1
                         if used > slots * 3 // 4:
                             return False
-                    parent = node - self.nodes + 1
+                    parent = self.number_of(node)
                 node.piece = min(node.piece, piece)
                 piece += 1
             return True
@@ -184,7 +175,7 @@ cdef class SuffixTrie:
             walks[i] = Walk(i, i, ROOT)
         while going:
             for i in range(going):
-                prefetch(self.home(key_of(walks[i].node, characters[walks[i].next])))
+                prefetch(home_slot(self.nodes, key_of(walks[i].node, characters[walks[i].next])))
             still_going = 0
             for i in range(going):
                 walk = walks[i]
@@ -194,7 +185,7 @@ cdef class SuffixTrie:
                 if node.piece != NO_PIECE:
                     longest[walk.last] = node.piece
                 if walk.next > 0:
-                    walks[still_going] = Walk(walk.last, walk.next - 1, node - self.nodes + 1)
+                    walks[still_going] = Walk(walk.last, walk.next - 1, self.number_of(node))
                     still_going += 1
             going = still_going
 
@@ -242,7 +233,7 @@ cdef class SuffixTrie:
                         node = self.find(key_of(parent, (<uint32_t*>characters.data)[i]))
                         if node.piece != NO_PIECE:
                             tail = node.piece
-                        parent = node - self.nodes + 1
+                        parent = self.number_of(node)
                     append(&out, &tail, ENTRY_SIZE)
             return take_block(&out)
         finally:

@@ -266,7 +266,7 @@ cdef class Model:
         cdef size_t i, seed, ranked = 0
         for seed in range(self.size):
             if self.is_left[seed]:
-                heap_push(heap, ranked, Rank(sortable(self.entries[seed].probability), seed))
+                heap_push(heap, ranked, Rank(key=seed, count=sortable(self.entries[seed].probability)))
                 ranked += 1
         for i in range(self.left):
             seeds.data.as_uints[i] = heap_pop(heap, self.left - i).key
@@ -299,4 +299,4 @@ cdef inline uint64_t sortable(double number) noexcept nogil:
 
 cdef inline Rank least_first(double loss, size_t seed) noexcept nogil:
     """A rank for which a heap gives the least loss first, and of equal ones the latest seed."""
-    return Rank(~sortable(loss), ~<uint64_t>seed)
+    return Rank(key=~<uint64_t>seed, count=~sortable(loss))
