@@ -17,7 +17,7 @@ from cpython.pythread cimport (
 from libc.stdint cimport UINT32_MAX, UINT64_MAX, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from leantok._native.bits cimport hash_bytes, load32, load64
+from leantok._native.bits cimport GOLDEN_RATIO, hash_bytes, load32, load64
 from leantok._native.buffer cimport Buffer, release
 from leantok._native.pages cimport give_back_buffer, trim
 from leantok.subword.steps.splitters.scanners.scanner cimport Scanner
@@ -65,6 +65,11 @@ cdef struct Recent:     # a short chunk of this batch: the common ones then reac
     uint64_t low, high  # its key: its bytes, padded with zeros, and its size in the last byte
     uint32_t start      # where it is in the batch
     uint32_t count
+
+
+cdef struct Cuts:  # the rising offsets at which chunks are cut further
+    const long long* next
+    const long long* stop
 
 
 cdef struct Tally:   # the counting of one batch
@@ -122,48 +127,79 @@ cdef inline int enqueue(Queues* queues, const uint8_t* chunk, size_t size, uint6
 
 cdef inline size_t place_of(uint64_t low, uint64_t high) noexcept nogil:
     """A key's place among the recent chunks: the high bits of its products with two odd numbers."""
-    return (low * 0x9E3779B97F4A7C15ULL + high * 0xD6E8FEB86659FD93ULL) >> (64 - RECENT_BITS)
+    return (low * GOLDEN_RATIO + high * 0xD6E8FEB86659FD93ULL) >> (64 - RECENT_BITS)
 
 
-cdef inline int evict(Tally tally, const Recent* recent) except -1 nogil:
-    if recent.count:
-        enqueue(tally.queues, tally.text + recent.start, recent.high >> SIZE_SHIFT, recent.count * tally.weight)
+cdef int pass_on(Tally tally, const Recent* leaving, size_t count) except -1 nogil:
+    cdef Recent recent
+    for recent in leaving[:count]:
+        if recent.count:
+            enqueue(tally.queues, tally.text + recent.start, recent.high >> SIZE_SHIFT, recent.count * tally.weight)
     return 0
 
 
-cdef inline int count_chunk(Tally tally, size_t start, size_t stop) except -1 nogil:
-    cdef const uint8_t* chunk = tally.text + start
-    cdef size_t size = stop - start
-    if size > SHORT or start >= tally.readable:
-        return enqueue(tally.queues, chunk, size, tally.weight)
-    cdef const uint8_t* mask = PREFIX_MASKS + KEY_SIZE - size
-    cdef uint64_t low = load64(chunk) & load64(mask)
-    cdef uint64_t high = (load64(chunk + 8) & load64(mask + 8)) | <uint64_t>size << SIZE_SHIFT
-    cdef Recent* recent = &tally.recent[place_of(low, high)]
-    if (recent.low ^ low) | (recent.high ^ high):  # the keys differ, in one branch
-        evict(tally, recent)
-        recent[0] = Recent(low, high, start, 0)
-    recent.count += 1
-    return 0
+cdef int count_chunks(Tally tally, size_t start, const Py_ssize_t* ends, size_t count) except -1 nogil:
+    """Count up to SCAN_AHEAD chunks that follow each other from `start`.
+
+    Whether a chunk is among the recent ones is past guessing. So what it finds in its place is always written to
+    `evicted`, and kept there only if that is another chunk.
+    """
+    cdef Recent[SCAN_AHEAD] evicted
+    cdef Recent* recent
+    cdef const uint8_t* masks = PREFIX_MASKS
+    cdef uint64_t low, high
+    cdef size_t i, size, evictions = 0
+    cdef uint32_t same
+    for i in range(count):
+        size = ends[i] - start
+        if size > SHORT or start >= tally.readable:
+            enqueue(tally.queues, tally.text + start, size, tally.weight)
+        else:
+            low = load64(tally.text + start) & load64(masks + KEY_SIZE - size)
+            high = load64(tally.text + start + 8) & load64(masks + KEY_SIZE - size + 8)
+            high |= <uint64_t>size << SIZE_SHIFT
+            recent = &tally.recent[place_of(low, high)]
+            same = ((recent.low ^ low) | (recent.high ^ high)) == 0
+            evicted[evictions] = recent[0]
+            evictions += 1 - same
+            recent[0] = Recent(low, high, start, recent.count * same + 1)
+        start = ends[i]
+    return pass_on(tally, evicted, evictions)
 
 
 cdef int count_documents(Tally tally, const long long* ends, Py_ssize_t documents, Scanner scanner,
                          const long long* cuts, Py_ssize_t cut_count) except -1 nogil:
     cdef Py_ssize_t[SCAN_AHEAD] found
-    cdef Py_ssize_t document, i, start = 0, cut = 0
+    cdef Py_ssize_t document, count, start = 0
+    cdef Cuts further = Cuts(cuts, cuts + cut_count)
     for document in range(documents):
         while start < ends[document]:
-            for i in range(scanner.scan(tally.text, start, ends[document], found, SCAN_AHEAD)):
-                while cut < cut_count and cuts[cut] < found[i]:
-                    if cuts[cut] > start:
-                        count_chunk(tally, start, cuts[cut])
-                        start = cuts[cut]
-                    cut += 1
-                count_chunk(tally, start, found[i])
-                start = found[i]
-    for i in range(1 << RECENT_BITS):
-        evict(tally, &tally.recent[i])
+            count = scanner.scan(tally.text, start, ends[document], found, SCAN_AHEAD)
+            if cut_count:
+                count_parts(tally, start, found, count, &further)
+            else:
+                count_chunks(tally, start, found, count)
+            start = found[count - 1]
+    pass_on(tally, tally.recent, 1 << RECENT_BITS)
     return deliver_all(tally.queues)
+
+
+cdef int count_parts(Tally tally, Py_ssize_t start, const Py_ssize_t* ends, size_t count, Cuts* cuts) except -1 nogil:
+    """`count_chunks`, with the chunks cut further."""
+    cdef Py_ssize_t[SCAN_AHEAD] parts
+    cdef Py_ssize_t end = start
+    cdef size_t i = 0, filled = 0
+    while i < count:
+        while cuts.next < cuts.stop and cuts.next[0] <= end:
+            cuts.next += 1
+        end = min(cuts.next[0], ends[i]) if cuts.next < cuts.stop else ends[i]
+        i += end == ends[i]
+        parts[filled] = end
+        filled += 1
+        if filled == SCAN_AHEAD or i == count:
+            count_chunks(tally, start, parts, filled)
+            start, filled = end, 0
+    return 0
 
 
 @cython.final
