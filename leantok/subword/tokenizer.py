@@ -327,7 +327,7 @@ class Tokenizer:
 
     def encode_chunk(self, chunk: bytes) -> list[int]:
         """The model's IDs for any bytes, with no step before it."""
-        return self._encoder().encode_chunk(chunk)
+        return (self._ready.plain or self._encoder()).encode_chunk(chunk)
 
     def last_cut(self, data: bytes) -> int:
         """The last offset at which a document that begins with `data` may be cut without changing its IDs, or 0."""

@@ -59,7 +59,7 @@ class Extension(Origin):
         self.first_id = base.first_free_id
         self.description = bases.describe_ids(base)
         self.memory = PER_BASE_TOKEN * self.first_id
-        self.size = sum(len(Extension.token(self, id)) for id in range(self.first_id))
+        self.size = len(base.model.vocabulary.sections["token_bytes"])
         self.tests = [scope.covers, self._is_new]
 
     def token(self, id: int) -> bytes:
