@@ -29,7 +29,8 @@ def serve(suite: str, data: str) -> None:
     corpora = Corpora(Path(data), ROOT / "build" / "bench")
     corpora.scratch.mkdir(parents=True, exist_ok=True)
     with redirect_stdout(sys.stderr):
-        sides = {case.title: case.sides[0] for case in importlib.import_module(f"benches.suites.{suite}").cases(corpora)}
+        cases = importlib.import_module(f"benches.suites.{suite}").cases(corpora)
+        sides = {case.title: case.sides[0] for case in cases}
     print(json.dumps(list(sides)), flush=True)
     for line in sys.stdin:
         run = run_once(sides[json.loads(line)])

@@ -1,8 +1,8 @@
-# The functions here are inline because engines call them for every token.
+# What is inline here, engines call for every token.
 
 from cpython.ref cimport PyObject
 
-from leantok._native.buffer cimport Buffer, append, release, reserve
+from leantok._native.buffer cimport Buffer, append, reserve
 from leantok._native.text cimport Text
 
 
@@ -44,20 +44,10 @@ cdef class Engine:
     cdef int cut_each(self, const Text* texts, size_t count, Workspace* work) except -1 nogil
 
 
-cdef inline void open_workspace(Workspace* work) noexcept nogil:
-    cdef int i
-    work.ends = work.payloads = Buffer(NULL, 0, 0)
-    work.wants_payloads = False
-    for i in range(SCRATCH_BUFFERS):
-        work.scratch[i] = Buffer(NULL, 0, 0)
-
-
-cdef inline void close_workspace(Workspace* work) noexcept nogil:
-    cdef int i
-    release(&work.ends)
-    release(&work.payloads)
-    for i in range(SCRATCH_BUFFERS):
-        release(&work.scratch[i])
+cdef void open_workspace(Workspace* work) noexcept nogil
+cdef void close_workspace(Workspace* work) noexcept nogil
+cdef Py_ssize_t count_up_to(const Py_ssize_t* ends, Py_ssize_t length) noexcept nogil
+cdef void shift_payloads(Workspace* work, Py_ssize_t first, Py_ssize_t offset) noexcept nogil
 
 
 cdef inline void* scratch(Workspace* work, int which, size_t size) except NULL nogil:
@@ -86,15 +76,6 @@ cdef inline Py_ssize_t token_count(const Workspace* work) noexcept nogil:
     return work.ends.size // sizeof(Py_ssize_t)
 
 
-cdef inline Py_ssize_t count_up_to(const Py_ssize_t* ends, Py_ssize_t length) noexcept nogil:
-    """How many of the `ends` from `cut_each` belong to the first text, which has `length`."""
-    cdef Py_ssize_t count = 0, end = 0
-    while end < length:
-        end = ends[count]
-        count += 1
-    return count
-
-
 cdef inline void keep_tokens(Workspace* work, Py_ssize_t count) noexcept nogil:
     """Forget all but the first `count` ends."""
     work.ends.size = count * sizeof(Py_ssize_t)
@@ -111,11 +92,3 @@ cdef inline Payload* payloads(const Workspace* work) noexcept nogil:
 
 cdef inline Py_ssize_t payload_count(const Workspace* work) noexcept nogil:
     return work.payloads.size // sizeof(Payload)
-
-
-cdef inline void shift_payloads(Workspace* work, Py_ssize_t first, Py_ssize_t offset) noexcept nogil:
-    """Add `offset` to the spans from number `first` on: they were found in a subtext that begins there."""
-    cdef Py_ssize_t i
-    for i in range(first, payload_count(work)):
-        payloads(work)[i].start += offset
-        payloads(work)[i].end += offset

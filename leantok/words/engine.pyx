@@ -2,6 +2,7 @@
 
 cimport cython
 
+from leantok._native.buffer cimport release
 from leantok._native.interrupt cimport check_interrupt
 from leantok._native.sharing cimport FREE_THREADED
 from leantok._native.text cimport subtext
@@ -68,3 +69,36 @@ cdef class Engine:
 cdef Py_ssize_t cut_changing_words(Engine engine, Text text, Workspace* work) except -1 with gil:
     with cython.critical_section(Trie):
         return engine.cut_some(text, work)
+
+
+cdef void open_workspace(Workspace* work) noexcept nogil:
+    cdef int i
+    work.ends = work.payloads = Buffer(NULL, 0, 0)
+    work.wants_payloads = False
+    for i in range(SCRATCH_BUFFERS):
+        work.scratch[i] = Buffer(NULL, 0, 0)
+
+
+cdef void close_workspace(Workspace* work) noexcept nogil:
+    cdef int i
+    release(&work.ends)
+    release(&work.payloads)
+    for i in range(SCRATCH_BUFFERS):
+        release(&work.scratch[i])
+
+
+cdef Py_ssize_t count_up_to(const Py_ssize_t* ends, Py_ssize_t length) noexcept nogil:
+    """How many of the `ends` from `cut_each` belong to the first text, which has `length`."""
+    cdef Py_ssize_t count = 0, end = 0
+    while end < length:
+        end = ends[count]
+        count += 1
+    return count
+
+
+cdef void shift_payloads(Workspace* work, Py_ssize_t first, Py_ssize_t offset) noexcept nogil:
+    """Add `offset` to the spans from number `first` on: they were found in a subtext that begins there."""
+    cdef Py_ssize_t i
+    for i in range(first, payload_count(work)):
+        payloads(work)[i].start += offset
+        payloads(work)[i].end += offset

@@ -4,7 +4,7 @@ From the last certain boundary, dictionary words that end on a cluster boundary 
 until one open end is left. The stretch up to it is cut into the fewest words, the shorter first where that ties.
 Where no word starts, the text is skipped as one unknown token.
 
-This file has the rule in full. `newmm_window.pxd` takes the stretches that fit in a machine word, which is nearly all.
+This file has the rule in full. `newmm_window` takes the stretches that fit in a machine word, which is nearly all.
 """
 
 from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t
@@ -12,12 +12,14 @@ from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t
 from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport Text, char_t
 from leantok.words.lexicon.dictionary cimport Dictionary
-from leantok.words.engine cimport STRIDE, Engine, Workspace, emit, scratch, token_count
+from leantok.words.engine cimport STRIDE, Engine, Workspace, emit, keep_tokens, scratch, token_count, token_ends
 from leantok.words.lexicon.lexicon cimport Lexicon, Walk, Words, advance, at_word, start_walk
 from leantok.words.thai.newmm_window cimport (
     MAX_EDGES, SHORT, WINDOW, Openings, Window, cut_short_stretch, find_short_words, tabulate_openings,
 )
-from leantok.words.thai.non_thai cimport may_be_in_number, non_thai_end, rejoin_numbers, starts_non_thai
+from leantok.words.thai.non_thai cimport (
+    is_digit, is_separator, may_be_in_number, non_thai_end, number_end, starts_non_thai,
+)
 from leantok.words.thai.tcc cimport LAG, ClusterScan, mark_clusters, start_clusters
 
 cdef enum:
@@ -206,5 +208,45 @@ cdef bint starts_word(const Search* search, const char_t* text, Py_ssize_t start
         end += 1
         size = end - start - (text[end - 1] == c'\n')  # PyThaiNLP's test overlooks a final newline
         if at_word(search.words, &walk) and search.marks[end] and consonants < size:
+            return True
+    return False
+
+
+cdef inline void rejoin_numbers(
+    Workspace* work, Py_ssize_t first, const char_t* text, Py_ssize_t length
+) noexcept nogil:
+    """Drop the boundaries inside numbers such as 1,234.5 and 12:30, from the first token that starts in one."""
+    cdef Py_ssize_t* ends = token_ends(work)
+    cdef Py_ssize_t i, end, kept = first, previous = 0, start = 0, stop = 0
+    cdef bint formatted = False  # whether the digits in text[start:stop] have a separator
+    for i in range(first, token_count(work)):
+        end = ends[i]
+        if stop <= end < length and may_be_in_number(text, end):
+            start = number_start(text, end)
+            stop = number_end(text, start, length, True) if start < end else end
+            formatted = has_separator(text, start, stop)
+        if not (formatted and start <= previous and end < stop):
+            ends[kept] = previous = end
+            kept += 1
+    keep_tokens(work, kept)
+
+
+cdef inline Py_ssize_t number_start(const char_t* text, Py_ssize_t boundary) noexcept nogil:
+    """The start of the groups of digits before `boundary`, for which `may_be_in_number` holds."""
+    cdef Py_ssize_t start = boundary
+    while start > 0:
+        if is_digit(text[start - 1]):
+            start -= 1
+        elif start > 1 and is_separator(text[start - 1], True) and is_digit(text[start - 2]):
+            start -= 2
+        else:
+            break
+    return start
+
+
+cdef inline bint has_separator(const char_t* text, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(start, stop):
+        if is_separator(text[i], True):
             return True
     return False

@@ -1,10 +1,9 @@
-# newmm's rules for what is not Thai: where such a token ends, and which pieces of a number are joined again.
+# newmm's rules for what is not Thai: where such a token ends, and what a number is.
 # They are inline because they run for every token.
 
 from libc.stdint cimport uint32_t
 
 from leantok._native.text cimport char_t
-from leantok.words.engine cimport Workspace, keep_tokens, token_count, token_ends
 from leantok.words.thai.tcc cimport THAI_BLOCK
 
 cdef extern from "Python.h" nogil:
@@ -86,43 +85,3 @@ cdef inline bint may_be_in_number(const char_t* text, Py_ssize_t boundary) noexc
     if is_digit(before):
         return is_digit(after) or is_separator(after, True)
     return is_separator(before, True) and is_digit(after)
-
-
-cdef inline void rejoin_numbers(
-    Workspace* work, Py_ssize_t first, const char_t* text, Py_ssize_t length
-) noexcept nogil:
-    """Drop the boundaries inside numbers such as 1,234.5 and 12:30, from the first token that starts in one."""
-    cdef Py_ssize_t* ends = token_ends(work)
-    cdef Py_ssize_t i, end, kept = first, previous = 0, start = 0, stop = 0
-    cdef bint formatted = False  # whether the digits in text[start:stop] have a separator
-    for i in range(first, token_count(work)):
-        end = ends[i]
-        if stop <= end < length and may_be_in_number(text, end):
-            start = number_start(text, end)
-            stop = number_end(text, start, length, True) if start < end else end
-            formatted = has_separator(text, start, stop)
-        if not (formatted and start <= previous and end < stop):
-            ends[kept] = previous = end
-            kept += 1
-    keep_tokens(work, kept)
-
-
-cdef inline Py_ssize_t number_start(const char_t* text, Py_ssize_t boundary) noexcept nogil:
-    """The start of the groups of digits before `boundary`, for which `may_be_in_number` holds."""
-    cdef Py_ssize_t start = boundary
-    while start > 0:
-        if is_digit(text[start - 1]):
-            start -= 1
-        elif start > 1 and is_separator(text[start - 1], True) and is_digit(text[start - 2]):
-            start -= 2
-        else:
-            break
-    return start
-
-
-cdef inline bint has_separator(const char_t* text, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(start, stop):
-        if is_separator(text[i], True):
-            return True
-    return False

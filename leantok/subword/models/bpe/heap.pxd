@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, uint32_t
 
-from leantok._native.buffer cimport Buffer, release
+from leantok._native.buffer cimport Buffer
 
 
 cdef struct Merge:
@@ -21,12 +21,9 @@ cdef struct Heap:  # starts zeroed; its owner calls release_heap
     uint32_t last_rank
 
 
-cdef inline void release_heap(Heap* heap) noexcept nogil:
-    release(&heap.window)
-    release(&heap.nodes)
-    release(&heap.queue)
-
-
 # Merges `symbols` in place, and returns how many are left.
 cdef int32_t merge_by_heap(Heap* heap, uint32_t* symbols, int32_t count,
                            Rule rule, const void* context) except -1 nogil
+
+
+cdef void release_heap(Heap* heap) noexcept nogil

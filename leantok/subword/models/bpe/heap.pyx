@@ -5,7 +5,7 @@ It compiles vocabularies, encodes by score, and takes the rare stretches that th
 
 from libc.stdint cimport uint64_t
 
-from leantok._native.buffer cimport reserve
+from leantok._native.buffer cimport release, reserve
 from leantok._native.heap cimport heap_pop, heap_push
 from leantok.subword.vocab.tokens cimport NOTHING
 
@@ -79,3 +79,9 @@ cdef int32_t merge_by_heap(Heap* heap, uint32_t* symbols, int32_t count,
         left_over += 1
         at = nodes[at].next
     return left_over
+
+
+cdef void release_heap(Heap* heap) noexcept nogil:
+    release(&heap.window)
+    release(&heap.nodes)
+    release(&heap.queue)

@@ -1,12 +1,10 @@
 # A record is a chunk and its count: two varints (count, size), then the chunk's bytes. Blocks of whole records are how
 # counts travel: to disk, between processes and into the trainer. A run is a sequence of blocks sorted by chunk.
 #
-# A varint has seven bits of its number in each byte, the lowest first. The functions here run for each record or
-# each ID, in every kernel of the trainers, so they are inline.
+# A varint has seven bits of its number in each byte, the lowest first. What is inline here runs for each ID or each
+# chunk, in every kernel of the trainers.
 
-from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t, uint64_t
-from libc.string cimport memcpy
 
 from leantok._native.buffer cimport Buffer, reserve
 from leantok._native.heap cimport compare_bytes
@@ -30,9 +28,10 @@ cdef struct Reader:  # what is left of a block, or of a chunk of varints
     const uint8_t* end
 
 
-cdef inline Reader reader(bytes block) except *:
-    cdef const uint8_t* data = block
-    return Reader(data, data + len(block))
+cdef Reader reader(bytes block) except *
+cdef int write_record(Buffer* out, const void* chunk, size_t size, uint64_t count) except -1 nogil
+cdef int flush_record(Buffer* out, Buffer* chunk, uint64_t count) except -1 nogil
+cdef bytes take_block(Buffer* out)
 
 
 cdef inline uint64_t read_varint(Reader* source) except? 0xFFFFFFFFFFFFFFFF nogil:
@@ -76,30 +75,6 @@ cdef inline int write_varint(Buffer* out, uint64_t value) except -1 nogil:
     reserve(out, MAX_VARINT)
     put_varint(out, value)
     return 0
-
-
-cdef inline int write_record(Buffer* out, const void* chunk, size_t size, uint64_t count) except -1 nogil:
-    reserve(out, size + 2 * MAX_VARINT)
-    put_varint(out, count)
-    put_varint(out, size)
-    memcpy(out.data + out.size, chunk, size)
-    out.size += size
-    return 0
-
-
-cdef inline int flush_record(Buffer* out, Buffer* chunk, uint64_t count) except -1 nogil:
-    """Write `chunk`, if it holds anything, and empty it."""
-    if chunk.size:
-        write_record(out, chunk.data, chunk.size, count)
-        chunk.size = 0
-    return 0
-
-
-cdef inline bytes take_block(Buffer* out):
-    """What has been written; the buffer is empty afterwards."""
-    cdef size_t size = out.size
-    out.size = 0
-    return PyBytes_FromStringAndSize(out.data, size)
 
 
 cdef inline int compare_chunks(const Record* a, const Record* b) noexcept nogil:

@@ -1,10 +1,41 @@
 """Reading, filtering, holding and merging blocks of records."""
 
 cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.string cimport memcpy
 
 from leantok._native.buffer cimport allocate, append, free, release
 from leantok._native.heap cimport Label, heap_pop, heap_push
 from leantok._native.pages cimport discard, give_back_buffer, make_room
+
+
+cdef Reader reader(bytes block) except *:
+    cdef const uint8_t* data = block
+    return Reader(data, data + len(block))
+
+
+cdef int write_record(Buffer* out, const void* chunk, size_t size, uint64_t count) except -1 nogil:
+    reserve(out, size + 2 * MAX_VARINT)
+    put_varint(out, count)
+    put_varint(out, size)
+    memcpy(out.data + out.size, chunk, size)
+    out.size += size
+    return 0
+
+
+cdef int flush_record(Buffer* out, Buffer* chunk, uint64_t count) except -1 nogil:
+    """Write `chunk`, if it holds anything, and empty it."""
+    if chunk.size:
+        write_record(out, chunk.data, chunk.size, count)
+        chunk.size = 0
+    return 0
+
+
+cdef bytes take_block(Buffer* out):
+    """What has been written; the buffer is empty afterwards."""
+    cdef size_t size = out.size
+    out.size = 0
+    return PyBytes_FromStringAndSize(out.data, size)
 
 
 def unpack(bytes block not None):
