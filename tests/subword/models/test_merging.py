@@ -98,6 +98,19 @@ def test_ranks_that_lack_a_byte_refuse_only_the_text_that_needs_it():
         tokenizer.encode("abb")
 
 
+@pytest.mark.parametrize("tokens", [[b"a"], [b"a", b"<unk>"]])
+def test_a_model_that_refuses_a_byte_still_does_when_saved_as_json(tokens):
+    from_json = Tokenizer.from_json(document([], tokens, model={"unk_token": "[absent]"}))
+    from_ranks = Tokenizer.from_ranks({b"a": 0}, pattern="gpt4")
+    for saved in from_json.to_json(), from_ranks.to_json():
+        theirs = tokenizers.Tokenizer.from_str(json.dumps(saved))
+        assert theirs.encode("aa").ids == [0, 0]
+        with pytest.raises(Exception, match="not found in the vocabulary"):
+            theirs.encode("ab")
+        with pytest.raises(ValueError, match="no token for the byte 0x62"):
+            Tokenizer.from_json(saved).encode("ab")
+
+
 def merges_of_letters(letters, rng):
     """Most join whole letters. A few come before those that make the letters, and take a part of one."""
     spellings = [letter.encode() for letter in letters]

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 MAX_PIECE = 1024  # characters
+UTF8_BYTES = (*range(0xC0), *range(0xC2, 0xF5))
 
 
 def read_json(entry: Json, alphabet: str, special: Container[str]) -> Bpe:
@@ -50,13 +51,12 @@ def read_json(entry: Json, alphabet: str, special: Container[str]) -> Bpe:
 
 
 def write_json(model: Bpe, tokens: Iterable[tuple[str, int]]) -> Json:
-    missing, unknown = model.missing_byte
-    has_unknown = missing in (MissingByte.UNKNOWN, MissingByte.FUSED_UNKNOWN)
+    missing, _ = model.missing_byte
     alphabet = model.vocabulary.alphabet
     merges = ([spell(part, TokenKind.TEXT, alphabet) for part in parts] for *parts, _ in model.merges())
     return {
         "dropout": None,
-        "unk_token": model.vocabulary.spell(unknown) if has_unknown else None,
+        "unk_token": _unknown_spelling(model),
         "continuing_subword_prefix": None,
         "end_of_word_suffix": None,
         "fuse_unk": missing == MissingByte.FUSED_UNKNOWN,
@@ -65,6 +65,22 @@ def write_json(model: Bpe, tokens: Iterable[tuple[str, int]]) -> Json:
         "vocab": Members(dict, tokens),
         "merges": Members(list, merges),
     }
+
+
+def _unknown_spelling(model: Bpe) -> str | None:
+    """tokenizers drops text that has no token, unless `unk_token` is set. One that it lacks makes it refuse instead."""
+    vocabulary, (missing, unknown) = model.vocabulary, model.missing_byte
+    if missing in (MissingByte.UNKNOWN, MissingByte.FUSED_UNKNOWN):
+        return vocabulary.spell(unknown)
+    if missing == MissingByte.DROPPED or model.byte_fallback:
+        return None
+    lacks_bytes = any(vocabulary.find(bytes([byte]), TokenKind.TEXT) is None for byte in UTF8_BYTES)
+    if vocabulary.alphabet == BYTES and not lacks_bytes:
+        return None
+    absent = "<unk>"
+    while vocabulary.find_spelling(absent) is not None:
+        absent = f"<{absent}>"
+    return absent
 
 
 def from_ranks(table: TokenTable) -> Bpe:
