@@ -69,7 +69,7 @@ cdef struct Recent:     # a short chunk of this batch: the common ones then reac
 
 cdef struct Cuts:  # the rising offsets at which chunks are cut further
     const long long* next
-    const long long* stop
+    Py_ssize_t left
 
 
 cdef struct Tally:   # the counting of one batch
@@ -171,7 +171,7 @@ cdef int count_documents(Tally tally, const long long* ends, Py_ssize_t document
                          const long long* cuts, Py_ssize_t cut_count) except -1 nogil:
     cdef Py_ssize_t[SCAN_AHEAD] found
     cdef Py_ssize_t document, count, start = 0
-    cdef Cuts further = Cuts(cuts, cuts + cut_count)
+    cdef Cuts further = Cuts(cuts, cut_count)
     for document in range(documents):
         while start < ends[document]:
             count = scanner.scan(tally.text, start, ends[document], found, SCAN_AHEAD)
@@ -190,9 +190,10 @@ cdef int count_parts(Tally tally, Py_ssize_t start, const Py_ssize_t* ends, size
     cdef Py_ssize_t end = start
     cdef size_t i = 0, filled = 0
     while i < count:
-        while cuts.next < cuts.stop and cuts.next[0] <= end:
+        while cuts.left and cuts.next[0] <= end:
             cuts.next += 1
-        end = min(cuts.next[0], ends[i]) if cuts.next < cuts.stop else ends[i]
+            cuts.left -= 1
+        end = min(cuts.next[0], ends[i]) if cuts.left else ends[i]
         i += end == ends[i]
         parts[filled] = end
         filled += 1
