@@ -72,3 +72,12 @@ def test_damage_never_crashes_and_verify_finds_it(path):
             tok = Tokenizer.load(damaged)
             tok.decode(tok.encode(text) + tok.encode_with_offsets(text, **OPTIONS)[0])
             dump(tok.describe())
+
+
+@pytest.mark.parametrize("name", ["sentencepiece"])
+def test_damage_that_makes_offsets_and_ids_disagree_is_named(path):
+    clean = path.read_bytes()
+    arcs = Tables.from_bytes(clean, "tokenizer", 2)["arcs"]
+    path.write_bytes(clean.replace(arcs, bytes(len(arcs))))
+    with pytest.raises(ValueError, match="damaged: two searches"):
+        Tokenizer.load(path).encode_with_offsets(TEXT)
