@@ -10,7 +10,7 @@ cdef extern from "leantok/_native/bits.h" nogil:
     int leading_zeros "leantok_leading_zeros"(uint64_t word)    # `word` is not 0
     uint64_t mix "leantok_mix"(uint64_t a, uint64_t b)          # the halves of the 128-bit product, xored
     void prefetch "leantok_prefetch"(const void* address)
-    const uint64_t GOLDEN_RATIO "0x9E3779B97F4A7C15ULL"         # an odd multiplier that scatters bits well
+    const uint64_t GOLDEN_RATIO "0x9E3779B97F4A7C15ULL"         # scatters bits well; stored tables depend on it
 
 
 cdef inline size_t take_lowest(uint64_t* bits) noexcept nogil:

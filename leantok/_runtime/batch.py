@@ -36,6 +36,13 @@ def to_utf8(text: str) -> bytes:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
+def character_start(data: bytes, offset: int) -> int:
+    """The start of the character of UTF-8 that `offset` is in."""
+    while 0 < offset < len(data) and data[offset] & 0xC0 == 0x80:  # a continuation byte
+        offset -= 1
+    return offset
+
+
 def batches(texts: Iterable[str], size: int, cut: Cut, reserve: Reserve | None = None) -> Iterator[Batch]:
     """`texts` in batches of about `size` bytes. A reader that has a `batches` method makes them without any str."""
     if isinstance(texts, (str, bytes, bytearray)):

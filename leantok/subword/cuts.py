@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from array import array
 
-from leantok._runtime.batch import Batch
+from leantok._runtime.batch import Batch, character_start
 from leantok.subword.steps.description import MARK
 from leantok.subword.steps.stage import Divider, Rewriter
 
@@ -46,7 +46,7 @@ class Cutter:
                 return cut
         limit, dividers_propose = len(data) - self._margin, True
         for attempt in range(TRIES):
-            start = _character_start(data, max(limit - SEARCHED, 0))
+            start = character_start(data, max(limit - SEARCHED, 0))
             searched = data[start : max(limit, 0)]
             proposed = self._ask_dividers(searched) if dividers_propose else 0
             if not proposed:
@@ -64,7 +64,7 @@ class Cutter:
         margin = max(self._margin, BYTES_PER_CHARACTER * reach + CONTEXT)
         cut = len(data) - margin
         for attempt in range(TRIES if reach else 0):
-            cut = _character_start(data, cut - 1 - attempt**2)
+            cut = character_start(data, cut - 1 - attempt**2)
             if cut <= 0:
                 break
             parted = self._parted(data, cut, margin)
@@ -81,7 +81,7 @@ class Cutter:
         if not self._dividers:
             return self._model.last_seam(data)
         space = max(data.rfind(b" "), data.rfind(b"\n"))
-        return space if space > 0 and attempt % 2 == 0 else _character_start(data, max(len(data) - 1, 0))
+        return space if space > 0 and attempt % 2 == 0 else character_start(data, max(len(data) - 1, 0))
 
     def _holds(self, data: bytes, cut: int) -> bool:
         parted = self._parted(data, cut, self._margin)
@@ -125,12 +125,6 @@ class Cutter:
     def _chunks(self, text: str) -> tuple[bytes, array[int]]:
         data = text.encode()
         return self._encoder.split_block(Batch(data, array("q", [len(data)]), continued=True))
-
-
-def _character_start(data: bytes, offset: int) -> int:
-    while 0 < offset < len(data) and data[offset] & 0xC0 == 0x80:  # a continuation byte
-        offset -= 1
-    return offset
 
 
 def _decode(data: bytes) -> str:

@@ -8,7 +8,7 @@ from cpython.unicode cimport PyUnicode_Substring
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from leantok._native.bits cimport load64, mix, prefetch
+from leantok._native.bits cimport GOLDEN_RATIO, load64, mix, prefetch
 from leantok._native.text cimport PyUnicode_DATA, Text
 
 cdef extern from "Python.h":
@@ -56,7 +56,7 @@ cdef inline bint holds_whole_token(Key key) noexcept:
 
 cdef inline Cached* place_of(Cached* cache, Key key) noexcept:
     # The constants are arbitrary: they keep a half that is all zeros from making the product zero.
-    return cache + (mix(key.low ^ 0x9E3779B97F4A7C15ULL, key.high ^ 0xB7E151628AED2A6BULL) >> 32) % CACHE_SIZE
+    return cache + (mix(key.low ^ GOLDEN_RATIO, key.high ^ 0xB7E151628AED2A6BULL) >> 32) % CACHE_SIZE
 
 
 cdef inline bint holds(const Cached* place, Key key) noexcept:

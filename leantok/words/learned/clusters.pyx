@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from leantok._native.bits cimport mix
+from leantok._native.bits cimport GOLDEN_RATIO, mix
 from leantok._native.unicode cimport Ll, Lu, category, is_mark
 from leantok.words.graphemes cimport (
     DIGIT, EMOJI, HIRAGANA, KATAKANA, LETTER, SPACE, grapheme_end, role_at, role_of
@@ -74,7 +74,7 @@ cdef void find_clusters(Text text, bint joins_spaces, Gaps* gaps) noexcept nogil
         end = i + 1 if is_syllable else cluster_end(text, i, kind)
         spelling = 0
         while i < end:
-            spelling = (spelling + code_at(window, AFTER)) * 0x9E3779B97F4A7C15ULL
+            spelling = (spelling + code_at(window, AFTER)) * GOLDEN_RATIO
             i += 1
             newest = peek(text, i + 1)
             slide(&window, newest)

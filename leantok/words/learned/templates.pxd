@@ -3,6 +3,7 @@
 
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
+from leantok._native.bits cimport GOLDEN_RATIO
 from leantok.words.learned.gaps cimport CODE_BITS, Gap
 
 
@@ -50,7 +51,7 @@ cdef enum:
 
 cdef inline uint32_t slot(uint64_t template, uint64_t key, int shift) noexcept nogil:
     """The high bits of a product. Each template has its own multiplier, so their collisions are unrelated."""
-    cdef uint64_t multiplier = 0x9E3779B97F4A7C15ULL ^ (template * 0xC2B2AE3D27D4EB4EULL)
+    cdef uint64_t multiplier = GOLDEN_RATIO ^ (template * 0xC2B2AE3D27D4EB4EULL)
     return <uint32_t>(((key + 1) * multiplier) >> shift)
 
 

@@ -3,7 +3,7 @@
 from libc.stdint cimport INT8_MAX, int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport llabs
 
-from leantok._native.bits cimport mix
+from leantok._native.bits cimport GOLDEN_RATIO, mix
 from leantok._native.buffer cimport Buffer, allocate_zeroed, append, free, release
 from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport Text, view
@@ -190,4 +190,4 @@ cdef inline int64_t rounded_quotient(int64_t dividend, int64_t divisor) noexcept
 
 cdef inline uint64_t scramble(uint64_t counter) noexcept nogil:
     """A number that looks random, and is the same on every machine."""
-    return mix(mix(counter, 0x9E3779B97F4A7C15ULL), 0xB7E151628AED2A6BULL)
+    return mix(mix(counter, GOLDEN_RATIO), 0xB7E151628AED2A6BULL)

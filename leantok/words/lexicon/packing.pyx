@@ -5,10 +5,11 @@ takes that one's base: the double array comes out as a minimal automaton, with c
 """
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from leantok._native.bits cimport GOLDEN_RATIO, mix, trailing_zeros
+from leantok._native.bitset cimport set_bit
 from leantok._native.buffer cimport Buffer, allocate_zeroed, append, free, release, reserve
 from leantok._native.hash_table cimport HashTable, find_slot, new_table
 from leantok._native.interrupt cimport check_interrupt
@@ -247,9 +248,9 @@ cdef class Packer:
 
     cdef size_t reserve_base(self, const Arc* arcs, size_t count) except 0 nogil:
         cdef size_t i, base = self.free_base(arcs, count)
-        set_bit(&self.taken_bases, base)
+        set_bit(<uint8_t*>self.taken_bases.data, base)
         for i in range(count):
-            set_bit(&self.full_slots, base + arc_label(arcs[i]))
+            set_bit(<uint8_t*>self.full_slots.data, base + arc_label(arcs[i]))
             self.extent = max(self.extent, base + arc_label(arcs[i]) + 1)
         self.make_room()
         return base
@@ -305,10 +306,6 @@ cdef inline int extend_with_zeros(Buffer* buffer, size_t size) except -1 nogil:
         memset(buffer.data + buffer.size, 0, size - buffer.size)
         buffer.size = size
     return 0
-
-
-cdef inline void set_bit(Buffer* bits, size_t index) noexcept nogil:
-    (<uint64_t*>bits.data)[index // WORD_BITS] |= <uint64_t>1 << index % WORD_BITS
 
 
 cdef inline uint64_t bits_at(const Buffer* bits, size_t index) noexcept nogil:

@@ -9,6 +9,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memmove
 
 from leantok._native.buffer cimport allocate, free, reserve
+from leantok._native.sorted_keys cimport search
 from leantok._native.text cimport Text, char_at, char_t, subtext, view
 from leantok.words.engine cimport (
     STRIDE, Engine, Payload, Workspace, emit, keep_tokens, payload_count, payloads, token_count, token_ends,
@@ -247,14 +248,7 @@ cdef inline uint32_t replacement_at(const Rules* rules, Text text, Py_ssize_t i)
 
 cdef bint is_keeping_pair(uint64_t left, uint64_t right) noexcept nogil:
     cdef uint64_t pair = left << 32 | right
-    cdef size_t middle, low = 0, high = KEEPING_PAIR_COUNT
-    while low < high:
-        middle = (low + high) // 2
-        if KEEPING_PAIRS[middle] < pair:
-            low = middle + 1
-        else:
-            high = middle
-    return low < KEEPING_PAIR_COUNT and KEEPING_PAIRS[low] == pair
+    return search(KEEPING_PAIRS, KEEPING_PAIR_COUNT, pair) >= 0
 
 
 cdef inline bint absorb(Copy* copy, uint32_t character) noexcept nogil:

@@ -16,6 +16,7 @@ from leantok.subword.models.bpe.characters cimport Edges, tabulate_bytes, tabula
 from leantok.subword.models.bpe.heap cimport Heap, Merge, Rule, merge_by_heap, release_heap
 from leantok.subword.models.bpe.layout cimport (
     ANY_SCRIPT, BYTE_SYMBOLS, FAMILIES, FILTER_SIZE, Numbers, Pairs, Parts, families_of, filter_bit, is_in_utf8,
+    pair_of,
 )
 from leantok.subword.models.bpe.pairs cimport hash_pairs
 from leantok.subword.models.bpe.seams cimport Symbols, tabulate_joins
@@ -55,7 +56,7 @@ cdef Merge by_rank(const void* context, uint32_t _left, uint32_t _right, int32_t
 
 
 cdef inline uint64_t key_of(uint32_t left, uint32_t right) noexcept nogil:
-    return (<uint64_t>left << 32 | right) + 1
+    return pair_of(left, right) + 1  # never 0
 
 
 cdef int list_merges(Rules* rules, const Listed* listed, uint32_t count) except -1:

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport uint64_t
 
+from leantok._native.bits cimport GOLDEN_RATIO
 from leantok.subword.models.bpe.layout cimport (
     BYTE_SYMBOLS, Bucket, bucket_of, member_bit, pair_of, pair_slot, slot_of,
 )
@@ -14,7 +15,7 @@ cdef enum:
     MAX_MEMBERS = 64      # of a bucket
     PILOTS = 1 << 16
 
-cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL, VACANT = ~<uint64_t>0
+cdef uint64_t VACANT = ~<uint64_t>0
 
 
 cdef tuple hash_pairs(const Parts* parts, uint32_t count, Pairs* pairs):
@@ -28,7 +29,7 @@ cdef tuple hash_pairs(const Parts* parts, uint32_t count, Pairs* pairs):
         buckets = bytearray(bucket_count * sizeof(Bucket))
         slots = bytearray(b"\xff") * (slot_count * sizeof(uint64_t))
         pairs[0] = Pairs(
-            <Bucket*><char*>buckets, <uint64_t*><char*>slots, GOLDEN * (2 * attempt + 1),
+            <Bucket*><char*>buckets, <uint64_t*><char*>slots, GOLDEN_RATIO * (2 * attempt + 1),
             bucket_count - 1, slot_count - 1,
         )
         if place_buckets(parts, count, pairs, bucket_count):

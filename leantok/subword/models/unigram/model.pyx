@@ -8,7 +8,7 @@ from libc.math cimport fabs
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy, memset
 
-from leantok._native.bits cimport load64, mix, prefetch
+from leantok._native.bits cimport GOLDEN_RATIO, load64, mix, prefetch
 from leantok._native.buffer cimport allocate_zeroed, free
 from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport is_continuation
@@ -33,7 +33,7 @@ cdef enum:
     MEMOS = 1 << 16        # for each thread
     FLOAT_PRECISION = 24   # bits; a sum of floats is off by at most its size over two to this
 
-cdef uint64_t LOW_SALT = 0x9E3779B97F4A7C15ULL  # these make each half of a key a good multiplier
+cdef uint64_t LOW_SALT = GOLDEN_RATIO  # these make each half of a key a good multiplier
 cdef uint64_t HIGH_SALT = 0xE8FEB86659FD93ULL
 
 LONGEST_PIECE = MAX_PIECE

@@ -8,6 +8,7 @@ from libc.stdlib cimport qsort
 
 from leantok._native.bits cimport load64
 from leantok._native.buffer cimport Buffer, append
+from leantok._native.sorted_keys cimport search
 from leantok._native.text cimport is_continuation, read_utf8, utf8_width, write_utf8
 from leantok.subword.steps.passage cimport Passage, clear, copy, insert, replace, rewritten
 from leantok.subword.steps.stage cimport Rewriter, Workspace
@@ -50,10 +51,6 @@ cdef dict FORMS = {
     "nfd": COMBINING_CLASS | CANONICAL,
     "nfkd": COMBINING_CLASS | CANONICAL | COMPATIBLE,
 }
-
-ctypedef fused key_t:
-    uint32_t
-    uint64_t
 
 
 cdef struct Letter:
@@ -154,17 +151,6 @@ cdef int rebuild(unsigned form, Passage passage, Py_ssize_t start, Py_ssize_t st
         for _character in range(letters[i].consumes):
             origin += utf8_width(passage.text[origin])
     return 0
-
-
-cdef inline Py_ssize_t search(const key_t* keys, Py_ssize_t count, key_t key) noexcept nogil:
-    cdef Py_ssize_t low = 0, high = count, middle
-    while low < high:
-        middle = (low + high) // 2
-        if keys[middle] < key:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < count and keys[low] == key else -1
 
 
 cdef int decompose(unsigned form, uint32_t code_point, Buffer* letters) except -1 nogil:

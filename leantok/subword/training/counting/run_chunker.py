@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from itertools import pairwise
 
+from leantok._runtime.batch import character_start
 from leantok.subword.steps.description import MARK
 from leantok.subword.training.counting.chunker import Chunker
 from leantok.subword.training.counting.script_runs import run_ends
@@ -51,8 +52,8 @@ class RunChunker(Chunker):
     def last_cut(self, data: bytes) -> int:
         """The end of a run in the text as it is, where a trial shows that the steps leave one too."""
         for stop in range(len(data) - self._context, 0, -SEARCHED):
-            start = _character_start(data, max(stop - SEARCHED, 0))
-            stretch = data[start : _character_start(data, stop)]
+            start = character_start(data, max(stop - SEARCHED, 0))
+            stretch = data[start : character_start(data, stop)]
             ends = run_ends(stretch, array("q", [len(stretch)]), *self._rules)
             for end in reversed(ends[-TRIES - 1 : -1]):
                 if self._holds(data, start + end):
@@ -73,9 +74,3 @@ class RunChunker(Chunker):
 
     def hint(self, sample: bytes) -> None:
         return None
-
-
-def _character_start(data: bytes, offset: int) -> int:
-    while offset and data[offset] & 0xC0 == 0x80:  # a continuation byte
-        offset -= 1
-    return offset

@@ -6,6 +6,7 @@ One look-up gives a feature's weights for all the gaps that it can see, so a uni
 
 from leantok._native.bits cimport prefetch
 from leantok.words.learned.ngrams.units cimport Unit
+from leantok.words.learned.templates cimport slot
 
 cdef enum:
     CHECK_BITS = 15     # at the top of an entry
@@ -70,9 +71,7 @@ cdef inline uint64_t five(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64
 
 
 cdef inline uint32_t feature(uint64_t template, uint64_t key) noexcept nogil:
-    """The high half of a product. Each template has its own multiplier, so their collisions are unrelated."""
-    cdef uint64_t multiplier = 0x9E3779B97F4A7C15ULL ^ (template * 0xC2B2AE3D27D4EB4EULL)
-    return <uint32_t>((key + 1) * multiplier >> 32)
+    return slot(template, key, 32)  # the whole high half
 
 
 cdef void score_features(
