@@ -2,6 +2,7 @@ import gc
 import multiprocessing
 import os
 import pickle
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -57,6 +58,13 @@ def test_a_subclass_of_str_gives_plain_tokens():
 
 def test_the_lists_of_a_batch_are_known_to_the_cycle_collector():
     assert all(map(gc.is_tracked, Segmenter("th").segment_batch(TEXTS)))
+
+
+def test_tokens_leave_the_references_to_their_text_as_they_were():
+    text = " ".join(map(str, range(300)))
+    before = sys.getrefcount(text)
+    tokens = Segmenter("th").segment(text)
+    assert "".join(tokens) == text and sys.getrefcount(text) == before
 
 
 def test_the_token_cache_tells_apart_what_its_keys_pad_or_cut():
