@@ -24,7 +24,8 @@ def span(first: str, last: str) -> str:
 
 
 END, OTHER = "$", "_"
-SYMBOLS = [*span("\u0e00", "\u0e7f"), OTHER, "|", END]  # in the order of the table of classes
+SYMBOLS = [*span("\u0e00", "\u0e7f"), OTHER, END, "|"]
+THAI_BLOCK = 0x0E00
 SETS = {
     "C": span("ก", "ฮ"),  # a consonant
     "T": span("\u0e48", "\u0e4b"),  # a tone mark
@@ -64,7 +65,7 @@ def shapes(rule: str, silenced: str) -> list[Shape]:
 
 
 def transducer(rules: str, silenced: str) -> tuple[list[int], list[int], list[int]]:
-    """The class of each symbol; and for each state and class, the next state and the boundaries found."""
+    """The table of classes; and for each state and class, the next state and the boundaries found."""
     ways = [shape for rule in rules.split(",") for shape in shapes(rule, silenced)]
     sets = list({allowed for shape in ways for allowed in shape})
     examples: dict[tuple[bool, ...], str] = {}  # symbols that no rule tells apart are one class
@@ -105,7 +106,13 @@ def transducer(rules: str, silenced: str) -> tuple[list[int], list[int], list[in
     boundaries = [found for n in sorted(rows) for _, found in rows[n]]
     if len(targets) > 1 << 16 or max(boundaries) >> 8:
         raise ValueError("the rules have outgrown the 16 bits of a state, or the lag of 8 characters")
-    return [alphabet.index(example) for example in example_of], targets, boundaries
+    return by_code_point([alphabet.index(example) for example in example_of]), targets, boundaries
+
+
+def by_code_point(classes: list[int]) -> list[int]:
+    """The classes of `SYMBOLS` as a table to the end of the Thai block, and then those of OTHER and END."""
+    *thai, other, end, bar = classes
+    return [*(bar if code == ord("|") else other for code in range(THAI_BLOCK)), *thai, other, end]
 
 
 def merged_states(moves: dict[State, list[Move]]) -> dict[State, int]:

@@ -10,6 +10,7 @@ This file has the rule in full. `newmm_window` takes the stretches that fit in a
 from libc.stdint cimport UINT32_MAX, uint8_t, uint16_t, uint32_t
 
 from leantok._native.interrupt cimport check_interrupt
+from leantok._native.simd.dispatch cimport SimdLevel, simd_level
 from leantok._native.text cimport Text, char_t
 from leantok.words.lexicon.dictionary cimport Dictionary
 from leantok.words.engine cimport STRIDE, Engine, Workspace, emit, keep_tokens, scratch, token_count, token_ends
@@ -18,7 +19,7 @@ from leantok.words.thai.newmm_window cimport (
     MAX_EDGES, SHORT, WINDOW, Openings, Window, cut_short_stretch, find_short_words, tabulate_openings,
 )
 from leantok.words.thai.non_thai cimport (
-    is_digit, is_separator, may_be_in_number, non_thai_end, number_end, starts_non_thai,
+    is_digit, is_separator, may_be_in_number, may_have_formatted_number, non_thai_end, number_end, starts_non_thai,
 )
 from leantok.words.thai.tcc cimport LAG, ClusterScan, mark_clusters, start_clusters
 
@@ -42,6 +43,7 @@ cdef struct Edge:   # a word, as offsets from the start of its stretch
 cdef struct Search:
     const Words* words
     const Openings* openings
+    SimdLevel level
     Py_ssize_t longest      # no word is longer
     Py_ssize_t length       # of the text
     Workspace* work
@@ -59,19 +61,21 @@ cdef class NewmmEngine(Engine):
     cdef Lexicon lexicon
     cdef const Openings* openings   # NULL if there is no dictionary
     cdef bint join_numbers
+    cdef SimdLevel level
 
     def __cinit__(self, Lexicon lexicon not None, bint join_numbers=True, bint live=False):
         self.lexicon = lexicon
         if lexicon.dictionary is not None:
             self.openings = openings_of(lexicon.dictionary)
         self.join_numbers = join_numbers
+        self.level = simd_level()
         self.needs_gil = live
         self.strips_spaces = True
 
     cdef Py_ssize_t cut_some(self, Text text, Workspace* work) except -1 nogil:
         cdef Search search = Search(
-            &self.lexicon.words, self.openings, self.lexicon.longest(), text.length, work, start_clusters(False),
-            NULL, 0,
+            &self.lexicon.words, self.openings, self.level, self.lexicon.longest(), text.length, work,
+            start_clusters(False), NULL, 0,
         )
         if text.kind == 1:
             return cut_words(&search, <const uint8_t*>text.data, self.join_numbers)
@@ -88,7 +92,7 @@ cdef Py_ssize_t cut_words(Search* search, const char_t* text, bint join_numbers)
     cdef Py_ssize_t end = 0, first = token_count(search.work)
     cdef Py_ssize_t origin
     cdef Window window
-    window.stop = 0
+    window.level, window.stop = search.level, 0
     while end < search.length and (end < STRIDE or may_be_in_number(text, end)):
         origin = end
         if window.stop < min(origin + SHORT, search.length):
@@ -99,7 +103,7 @@ cdef Py_ssize_t cut_words(Search* search, const char_t* text, bint join_numbers)
             emit(search.work, end)
         else:
             end = cut_short_stretch(&window, origin, search.work) or cut_stretch(search, text, origin)
-    if join_numbers:
+    if join_numbers and may_have_formatted_number(text, end):
         rejoin_numbers(search.work, first, text, end)
     return end
 

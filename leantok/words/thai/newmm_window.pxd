@@ -4,6 +4,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from leantok._native.bits cimport take_lowest, trailing_zeros
+from leantok._native.simd.dispatch cimport SimdLevel
 from leantok._native.text cimport char_t
 from leantok.words.engine cimport Workspace, emit
 from leantok.words.lexicon.automaton cimport Automaton
@@ -14,11 +15,13 @@ cdef enum:
     WINDOW = 1024   # characters
     SHORT = 64      # a short word or stretch has fewer characters
     COMMON = 127    # labels under this are tabulated; they go by frequency, and the default word list has 81
+    NEAR = 0x0E80   # code points, to the end of the Thai block
     FULL_RULE = 1   # in `lengths`: a word may start here that is too long, or opens with too rare a character
     MAX_EDGES = 50  # in a stretch with more words, only the shortest at each place is followed
 
 
 cdef struct Window:
+    SimdLevel level
     Py_ssize_t start
     Py_ssize_t stop
     uint64_t lengths[WINDOW]    # bit n: a word of n characters starts here, and ends on a cluster boundary
@@ -26,6 +29,7 @@ cdef struct Window:
 
 cdef struct Openings:  # the first two steps of every walk, which are half of all steps, by the two labels
     uint32_t pairs[COMMON + 1][COMMON + 1]  # the low bits as in `lengths`; above them, the base of the state reached
+    uint32_t labels[NEAR]                   # by code point, in one look-up
 
 
 cdef void tabulate_openings(void* table, const Automaton* listed) noexcept nogil

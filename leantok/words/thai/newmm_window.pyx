@@ -6,6 +6,12 @@ from leantok.words.lexicon.automaton cimport Arc, Walker, arc_base, arc_rank, ar
 from leantok.words.lexicon.lexicon cimport added_frequency
 from leantok.words.lexicon.trie cimport Node, child
 
+cdef extern from "leantok/_native/simd/word_lengths.h" nogil:
+    bint walk_in_vectors "leantok_word_lengths"(
+        SimdLevel level, const Arc* arcs, size_t arc_count, const uint32_t* pairs, const uint32_t* labels,
+        const uint8_t* marks, size_t size, uint64_t* lengths,
+    )
+
 cdef enum:
     OPENING_BITS = 3    # of `lengths`, that the first two steps settle
 
@@ -19,6 +25,8 @@ cdef void tabulate_openings(void* table, const Automaton* listed) noexcept nogil
     cdef Openings* openings = <Openings*>table
     cdef Arc one, two
     cdef int first, second, lengths
+    for first in range(NEAR):
+        openings.labels[first] = label_of(listed, first)
     for first in range(1, COMMON):
         one = follow(listed, listed.root, first)
         for second in range(COMMON if one else 0):
@@ -36,15 +44,14 @@ cdef void find_short_words(
 ) noexcept nogil:
     """Move `window` to `start`, a cluster boundary. `marks` must be set up to SHORT past its new end."""
     cdef Labelled labelled
-    cdef Walker[WINDOW] walkers
-    cdef Py_ssize_t i, walking, size = min(length - start, <Py_ssize_t>WINDOW)
+    cdef Py_ssize_t i, size = min(length - start, <Py_ssize_t>WINDOW)
     window.start, window.stop = start, start + size
     text, marks, length = text + start, marks + start, length - start
-    memset(window.lengths, 0, size * sizeof(uint64_t))
-    if words.listed.arc_count:
-        label_text(&labelled, size + SHORT, words.listed, text, marks, min(length, size + SHORT))
-        walking = open_walks(walkers, window.lengths, size, words.listed, openings, &labelled)
-        finish_walks(walkers, walking, window.lengths, words.listed, &labelled)
+    if not words.listed.arc_count:
+        memset(window.lengths, 0, size * sizeof(uint64_t))
+    else:
+        label_text(&labelled, size + SHORT, &words.listed, openings, text, marks, min(length, size + SHORT))
+        find_listed(window, size, &words.listed, openings, &labelled)
     if words.added:
         for i in range(size):
             if marks[i] or not i:
@@ -52,16 +59,29 @@ cdef void find_short_words(
 
 
 cdef inline void label_text(
-    Labelled* labelled, Py_ssize_t size, Automaton listed, const char_t* text, const uint8_t* marks, Py_ssize_t length
+    Labelled* labelled, Py_ssize_t size, const Automaton* listed, const Openings* openings, const char_t* text,
+    const uint8_t* marks, Py_ssize_t length,
 ) noexcept nogil:
     """Set `size` places, of which the text has `length`."""
     cdef Py_ssize_t i
     for i in range(length):
-        labelled.labels[i] = label_of(&listed, text[i])
+        labelled.labels[i] = openings.labels[text[i]] if <uint32_t>text[i] < NEAR else label_of(listed, text[i])
     memset(labelled.labels + length, 0, (size - length) * sizeof(uint32_t))
     memcpy(labelled.marks, marks, length + 1)
     memset(labelled.marks + length + 1, 0, size - length)
     labelled.marks[0] = 1
+
+
+cdef inline void find_listed(
+    Window* window, Py_ssize_t size, const Automaton* listed, const Openings* openings, const Labelled* text
+) noexcept nogil:
+    """Set `size` lengths by the dictionary's words: in vectors if the level has them, or else one walk at a time."""
+    cdef const uint32_t* pairs = &openings.pairs[0][0]
+    cdef uint64_t* lengths = window.lengths
+    cdef Walker[WINDOW] walkers
+    if not walk_in_vectors(window.level, listed.arcs, listed.arc_count, pairs, text.labels, text.marks, size, lengths):
+        memset(lengths, 0, size * sizeof(uint64_t))
+        finish_walks(walkers, open_walks(walkers, lengths, size, listed[0], openings, text), lengths, listed[0], text)
 
 
 cdef inline Py_ssize_t open_walks(

@@ -4,13 +4,13 @@
 from libc.stdint cimport uint32_t
 
 from leantok._native.text cimport char_t
-from leantok.words.thai.tcc cimport THAI_BLOCK
 
 cdef extern from "Python.h" nogil:
     bint Py_UNICODE_ISDECIMAL(Py_UCS4 character)
 
 cdef enum:
     ASCII = 128
+    THAI_BLOCK = 0x0E00
     THAI_BLOCK_SIZE = 128
     THAI_ZERO = 0x0E50
     LOWER_CASE = 32     # the bit that makes an ASCII letter small
@@ -85,3 +85,16 @@ cdef inline bint may_be_in_number(const char_t* text, Py_ssize_t boundary) noexc
     if is_digit(before):
         return is_digit(after) or is_separator(after, True)
     return is_separator(before, True) and is_digit(after)
+
+
+cdef inline bint may_have_formatted_number(const char_t* text, Py_ssize_t length) noexcept nogil:
+    """False if no separator comes before a digit. With no branch and no wider type, compilers make it vector code."""
+    cdef char_t here, after, separator, ascii_digit, other_digit, found = 0
+    cdef Py_ssize_t i
+    for i in range(length - 1):
+        here, after = text[i], text[i + 1]
+        separator = (here == c'.') | (here == c',') | (here == c':')
+        ascii_digit = <char_t>(after - c'0') < 10
+        other_digit = (after >= ASCII) & (<char_t>(after - THAI_BLOCK) >= THAI_ZERO - THAI_BLOCK)  # or so it may be
+        found |= separator & (ascii_digit | other_digit)
+    return found

@@ -8,9 +8,8 @@ from leantok._native.text cimport char_t
 
 cdef enum:
     LAG = 8
-    THAI_BLOCK = 0x0E00
-    OTHER = 128         # in `classes`, after the Thai block: any other character, and then "|"
-    END_OF_TEXT = 130
+    OTHER = 0x0E80      # in `classes`, which goes by code point: any character past the Thai block
+    END_OF_TEXT = 0x0E81
 
 
 cdef struct ClusterScan:

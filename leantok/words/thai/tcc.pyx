@@ -25,9 +25,39 @@ cdef ClusterScan start_clusters(bint classic) noexcept nogil:
 
 
 cdef inline void read_character(ClusterScan* scan, uint32_t character) noexcept nogil:
-    cdef size_t kind = scan.classes[min(character - THAI_BLOCK, <uint32_t>OTHER) + (character == c'|')]
+    cdef size_t kind = scan.classes[min(character, <uint32_t>OTHER)]
     scan.boundaries = scan.boundaries << 1 | scan.found[scan.state + kind]
     scan.state = (scan.targets + kind)[scan.state]  # the next character waits for this one load alone
+
+
+cdef inline void read_and_mark(ClusterScan* scan, const char_t* text, Py_ssize_t i, uint8_t* marks) noexcept nogil:
+    read_character(scan, text[i])
+    marks[i + 1 - LAG] = scan.boundaries >> LAG & 1
+
+
+cdef inline void mark_in_halves(
+    ClusterScan* scan, const char_t* text, Py_ssize_t start, Py_ssize_t stop, uint8_t* marks
+) noexcept nogil:
+    """`read_and_mark` from `start` to `stop`. Each character waits for the last, so two scans take little longer than
+    one. A space is in no rule and leaves a scan as new: a second can begin there, and mark from LAG characters on."""
+    cdef Py_ssize_t i, both, middle = (start + stop) // 2
+    cdef ClusterScan second = scan[0]
+    while middle + LAG < stop and text[middle] != c' ':
+        middle += 1
+    if middle + LAG < stop:
+        second.state = 0
+        for i in range(middle, middle + LAG):
+            read_character(&second, text[i])
+        middle += LAG
+        both = min(middle - start, stop - middle)
+        for i in range(both):
+            read_and_mark(scan, text, start + i, marks)
+            read_and_mark(&second, text, middle + i, marks)
+        for i in range(start + both, middle):
+            read_and_mark(scan, text, i, marks)
+        scan[0], start = second, middle + both
+    for i in range(start, stop):
+        read_and_mark(scan, text, i, marks)
 
 
 cdef Py_ssize_t mark_clusters(
@@ -43,9 +73,7 @@ cdef Py_ssize_t mark_clusters(
     until = min(until, stop)
     for i in range(local.position, min(until, <Py_ssize_t>LAG - 1)):
         read_character(&local, text[i])
-    for i in range(max(local.position, <Py_ssize_t>LAG - 1), until):
-        read_character(&local, text[i])
-        marks[i + 1 - LAG] = local.boundaries >> LAG & 1
+    mark_in_halves(&local, text, max(local.position, <Py_ssize_t>LAG - 1), until, marks)
     local.position = until
     scan[0] = local
     if until < stop:

@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import pytest
 import pythainlp
@@ -23,18 +24,29 @@ def test_known_quirks(text, tokens):
     assert leantok.segment(text, "th") == tokens == pythainlp.word_tokenize(text)
 
 
+@pytest.mark.usefixtures("simd")
 def test_real_text_equals_pythainlp(corpus_lines):
+    segment = leantok.Segmenter("th").segment
     for line in corpus_lines("th"):
-        assert leantok.segment(line, "th") == pythainlp.word_tokenize(line)
+        assert segment(line) == pythainlp.word_tokenize(line)
 
 
 @pytest.mark.parametrize("keep_whitespace", [True, False])
+@pytest.mark.usefixtures("simd")
 def test_random_text_equals_pythainlp(keep_whitespace):
     segment = leantok.Segmenter("th", keep_whitespace=keep_whitespace).segment
     for text in texts(THAI_PIECES, 8000):
         assert segment(text) == pythainlp.word_tokenize(text, keep_whitespace=keep_whitespace), ascii(text)
 
 
+def test_numbers_in_any_digits_equal_pythainlp():
+    segment = leantok.Segmenter("th").segment
+    for digit, separator, other in product("09๐๙٣５\U0001d7ce", ".,:", ["", "ก", "é", "😀"]):
+        for text in f"{other}{digit}:{digit}", f"{digit}{separator}{digit}:{digit}{other}":
+            assert segment(text) == pythainlp.word_tokenize(text), ascii(text)
+
+
+@pytest.mark.usefixtures("simd")
 def test_dense_dictionaries_equal_pythainlp():
     """Few letters and many words give ties between paths, and stretches past 50 edges."""
     for seed in range(150):
@@ -45,6 +57,7 @@ def test_dense_dictionaries_equal_pythainlp():
             assert segment(text) == pythainlp.word_tokenize(text, trie), (words, text)
 
 
+@pytest.mark.usefixtures("simd")
 def test_a_dictionary_with_hundreds_of_different_characters_equals_pythainlp():
     """Words that open with one of the rarer characters leave the fast path."""
     pieces = ["ก", "กา", "ข"] * 40 + [chr(0x4E00 + n) for n in range(300)]
@@ -54,6 +67,15 @@ def test_a_dictionary_with_hundreds_of_different_characters_equals_pythainlp():
         assert segment(text) == pythainlp.word_tokenize(text, trie), text
 
 
+@pytest.mark.usefixtures("simd")
+def test_a_window_with_more_words_than_the_walks_have_room_for_equals_pythainlp():
+    words = ["ก" * size for size in range(2, 9)] + ["ข"]
+    segment, trie = leantok.Segmenter("th", dictionary=words).segment, Trie(words)
+    for text in texts(["ก" * size + "ข" for size in range(9, 14)], 10, 300):
+        assert segment(text) == pythainlp.word_tokenize(text, trie), text
+
+
+@pytest.mark.usefixtures("simd")
 def test_user_words_equal_a_larger_dictionary():
     added = sorted({word.strip() for word in texts(THAI_PIECES, 300, 3)} - {""})
     segment = leantok.Segmenter("th", words=[*added, ("ตาก", 0)]).segment
@@ -75,6 +97,7 @@ def test_a_million_repeats_join_back(unit):
 
 
 @pytest.mark.parametrize("size", [61, 62, 63, 64, 65, 200])
+@pytest.mark.usefixtures("simd")
 def test_words_about_as_long_as_a_machine_word_equal_pythainlp(size):
     words = ["ก", "กข", "ก" * size, "ก" * (size - 1) + "ข", "ข" + "ก" * (size - 2)]
     trie = Trie(words)

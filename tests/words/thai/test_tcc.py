@@ -21,6 +21,12 @@ def test_clusters_equal_pythainlps(ours, theirs):
         assert ours(text) == theirs(text), ascii(text)
 
 
+def test_a_text_that_is_scanned_from_a_space_too_has_pythainlps_clusters():
+    for parts in zip(*(texts(RULE_PARTS, 3000, 10, seed) for seed in range(3)), strict=True):
+        text = " ".join(parts)
+        assert leantok.tcc(text) == tcc_p.segment(text), ascii(text)
+
+
 def test_positions_equal_pythainlps():
     for text in ["", "\n", *texts(THAI_PIECES, 2000)]:
         assert leantok.tcc_pos(text) == tcc_p.tcc_pos(text)

@@ -3,7 +3,7 @@
 #pragma once
 #include "leantok/_native/simd/dispatch.h"
 #include "leantok/_native/simd/portable/tape.h"
-#include "leantok/_native/simd/tape_groups.h"
+#include "leantok/_native/simd/set_bits.h"
 
 #ifdef LEANTOK_HAS_AVX
 #include <immintrin.h>
@@ -33,7 +33,7 @@ WITH_AVX2 static size_t decode_tape_avx2(const uint8_t* text, const uint8_t* sta
         for (int step = 0; step < TAPE_GROUP / TAPE_LANES; step++, at += TAPE_LANES) {
             uint32_t bits = leantok_load32(starts + at / 8);
             uint8_t own_bits = (uint8_t)bits;
-            __m256i lanes = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i*)&TAPE_SET_BITS[own_bits]));
+            __m256i lanes = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i*)&SET_BITS[own_bits]));
             __m256i packed = _mm256_permutevar8x32_epi32(tape_symbols_avx2(text + at, bits), lanes);
             _mm256_storeu_si256((__m256i*)(symbols + count), packed);
             _mm256_storeu_si256((__m256i*)(positions + count), _mm256_add_epi32(lanes, _mm256_set1_epi32((int)at)));

@@ -3,7 +3,7 @@
 #pragma once
 #include "leantok/_native/simd/dispatch.h"
 #include "leantok/_native/simd/portable/tape.h"
-#include "leantok/_native/simd/tape_groups.h"
+#include "leantok/_native/simd/set_bits.h"
 
 #ifdef LEANTOK_HAS_NEON
 #include <arm_neon.h>
@@ -31,7 +31,7 @@ static size_t decode_tape_neon(const uint8_t* text, const uint8_t* starts, size_
             uint32_t bits = leantok_load32(starts + at / 8);
             uint8_t own_bits = (uint8_t)bits;
             uint8x16_t sixteen_bytes = vld1q_u8(text + at);
-            uint16x8_t offsets = vmovl_u8(vcreate_u8(TAPE_SET_BITS[own_bits]));
+            uint16x8_t offsets = vmovl_u8(vcreate_u8(SET_BITS[own_bits]));
             uint32x4_t low = vmovl_u16(vget_low_u16(offsets)), high = vmovl_high_u16(offsets);
             uint32x4_t base = vdupq_n_u32((uint32_t)at);
             uint32x4x2_t found = {{tape_symbols_neon(sixteen_bytes, bits, low), tape_symbols_neon(sixteen_bytes, bits, high)}};

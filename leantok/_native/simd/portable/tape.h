@@ -4,7 +4,9 @@
 
 enum {
     TAPE_SYMBOL_BYTES = 4, /* a token's symbol is in its first bytes, this many at most */
-    TAPE_STRIDE = 48       /* positions for each load of the bits, which then has those of the last symbol too */
+    TAPE_STRIDE = 48,      /* positions for each load of the bits, which then has those of the last symbol too */
+    TAPE_LANES = 8,        /* positions that a vector body takes at a time: one byte of the bits */
+    TAPE_GROUP = 64        /* and between two looks at the count */
 };
 
 /* By a token's width: the part of a 32-bit load that is its symbol. */

@@ -1,8 +1,8 @@
-/* What the vector bodies of tape.h share. They take eight positions at a time: one byte of the bits. */
+/* The table by which a vector body packs the chosen ones of eight lanes together. */
 #pragma once
 #include <stdint.h>
 
-/* TAPE_SET_BITS[b] has the numbers of the bits that are set in b, in rising order, one in each byte: number i goes to
+/* SET_BITS[b] has the numbers of the bits that are set in b, in rising order, one in each byte: number i goes to
    the byte that the set bits below it count up to. */
 #define BIT(b, i) ((b) >> (i) & 1)
 #define BELOW(b, i) (BIT(b, 0) * (i > 0) + BIT(b, 1) * (i > 1) + BIT(b, 2) * (i > 2) + BIT(b, 3) * (i > 3) + \
@@ -12,7 +12,7 @@
 #define ROWS4(b) ROW(b), ROW(b + 1), ROW(b + 2), ROW(b + 3)
 #define ROWS16(b) ROWS4(b), ROWS4(b + 4), ROWS4(b + 8), ROWS4(b + 12)
 #define ROWS64(b) ROWS16(b), ROWS16(b + 16), ROWS16(b + 32), ROWS16(b + 48)
-static const uint64_t TAPE_SET_BITS[256] = {ROWS64(0), ROWS64(64), ROWS64(128), ROWS64(192)};
+static const uint64_t SET_BITS[256] = {ROWS64(0), ROWS64(64), ROWS64(128), ROWS64(192)};
 #undef BIT
 #undef BELOW
 #undef PLACE
@@ -20,5 +20,3 @@ static const uint64_t TAPE_SET_BITS[256] = {ROWS64(0), ROWS64(64), ROWS64(128), 
 #undef ROWS4
 #undef ROWS16
 #undef ROWS64
-
-enum { TAPE_LANES = 8, TAPE_GROUP = 64 /* positions between two looks at the count */ };
