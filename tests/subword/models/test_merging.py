@@ -2,6 +2,7 @@
 
 import json
 import random
+from itertools import chain
 
 import pytest
 import tiktoken
@@ -20,6 +21,7 @@ def texts(alphabet, seed):
 
 @pytest.mark.parametrize("alphabet", ALPHABETS)
 @pytest.mark.parametrize("shuffled", [False, True])
+@pytest.mark.usefixtures("simd")
 def test_any_list_of_merges_gives_the_ids_of_tokenizers(alphabet, shuffled):
     for seed in range(12):
         merges = random_merges(alphabet, 4 + 8 * seed, seed)
@@ -45,6 +47,21 @@ def test_any_ranks_give_the_ids_of_tiktoken(alphabet):
 
 
 @pytest.mark.usefixtures("simd")
+@pytest.mark.usefixtures("simd")
+def test_pairs_of_late_symbols_are_told_apart():
+    """Past 2,048, a symbol has bits in both halves of a pair's key."""
+    letters, rng = "abcdefghijklmnopqrstuvwxyz", random.Random(0)
+    pairs = [(left.encode(), right.encode()) for left in letters for right in letters]
+    merges = pairs + rng.sample([(a + b, c + d) for a, b in pairs[:90] for c, d in pairs[:90]], 5000)
+    words = [left + right for left, right in merges[len(pairs) :]]
+    merges += list(zip(rng.sample(words, 3000), rng.sample(words, 3000), strict=True))
+    source = document(merges)
+    ours, theirs = Tokenizer.from_json(source), tokenizers.Tokenizer.from_str(json.dumps(source))
+    texts = [b"".join(chain(*rng.sample(merges[-3000:], 4), [rng.choice(words)])).decode() for _ in range(1000)]
+    ids = ours.encode_batch(texts)
+    assert ids == [theirs.encode(text).ids for text in texts] and max(chain(*ids)) > len(merges) - 3000 + len(BYTES)
+
+
 def test_bytes_that_are_not_utf8_merge_as_any_others():
     for seed in range(20):
         rng = random.Random(seed)

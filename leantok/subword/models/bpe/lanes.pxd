@@ -19,16 +19,16 @@ cdef struct Lane:  # a window of a chunk, part way through merging
     Py_ssize_t stop              # where the window ends in the text
 
 
-cdef struct Question:  # do these two symbols merge?
-    uint64_t pair
-    uint32_t key   # where the answer goes: an index into `Merger.keys`
-    uint32_t slot
+cdef struct Questions:  # do these two symbols merge?
+    uint32_t lefts[QUESTIONS]
+    uint32_t rights[QUESTIONS]
+    uint32_t keys[QUESTIONS]  # where the answer goes: an index into `Merger.keys`
 
 
 cdef struct Merger:  # one thread's scratch space; its owner calls open_merger and release_heap
     uint32_t keys[LANES * POSITIONS]  # for each position of each lane: the merge with the next symbol, and the position
     Lane lanes[LANES]
-    Question questions[QUESTIONS]
+    Questions questions
     Heap heap
     SimdLevel level
 

@@ -25,7 +25,14 @@ from leantok.subword.vocab.tokens cimport NOTHING
 cdef extern from "leantok/_native/simd/smallest.h" nogil:
     uint32_t smallest "leantok_smallest"(SimdLevel level, const uint32_t* keys, int count)
 
+cdef extern from "leantok/_native/simd/pairs.h" nogil:
+    bint merge_in_vectors "leantok_merge_pairs"(
+        SimdLevel level, const Bucket* buckets, const uint64_t* slots, uint64_t multiplier, uint64_t bucket_mask,
+        uint64_t slot_mask, const uint32_t* lefts, const uint32_t* rights, size_t count, uint32_t* symbols,
+    )
+
 cdef enum:
+    FEW_QUESTIONS = 12      # fewer are answered sooner one by one than in vectors
     NARROW = 16             # positions; a lane that uses no more, or twice as many, searches no more
     POSITION_BITS = 6
     KEY_BASE = 1 << 28      # makes each key an ordinary float: see simd/avx2/smallest.h
@@ -77,35 +84,53 @@ cdef Py_ssize_t spell(const Merges* merges, const Chunk* chunk, Py_ssize_t* posi
     return count
 
 
-cdef inline void ask(Question* question, uint32_t left, uint32_t right, size_t key) noexcept nogil:
-    question.pair = pair_of(left, right)
-    question.key = key
+cdef inline void ask(Merger* merger, size_t number, uint32_t left, uint32_t right, size_t key) noexcept nogil:
+    merger.questions.lefts[number] = left
+    merger.questions.rights[number] = right
+    merger.questions.keys[number] = key
 
 
-cdef void answer(const Pairs* table, Merger* merger, size_t count) noexcept nogil:
-    """Set the key of each question. Short loops keep many loads from memory under way at once."""
-    cdef Pairs pairs = table[0]  # a copy that no store can alias, so it stays in registers
-    cdef Question* question
+cdef void answer(const Pairs* pairs, Merger* merger, size_t count) noexcept nogil:
+    """Set the key of each question."""
+    cdef const Questions* questions = &merger.questions
+    cdef uint32_t symbols[QUESTIONS]
+    cdef size_t i
+    if count < FEW_QUESTIONS or not merge_in_vectors(
+        merger.level, pairs.buckets, pairs.slots, pairs.multiplier, pairs.bucket_mask, pairs.slot_mask,
+        questions.lefts, questions.rights, count, symbols,
+    ):
+        answer_one_by_one(pairs[0], merger, count)
+        return
+    for i in range(count):
+        symbols[i] = key_of(symbols[i], questions.keys[i] % POSITIONS)
+    for i in range(count):
+        merger.keys[questions.keys[i]] = symbols[i]
+
+
+cdef inline void answer_one_by_one(Pairs pairs, Merger* merger, size_t count) noexcept nogil:
+    """Short loops keep many loads from memory under way at once. `pairs` is a copy, so it stays in registers."""
+    cdef const Questions* questions = &merger.questions
+    cdef uint64_t asked[QUESTIONS]
+    cdef uint32_t slots[QUESTIONS]
     cdef Bucket bucket
     cdef uint64_t hashed
     cdef uint32_t symbol
     cdef size_t i
     cdef int member
     for i in range(count):
-        question = merger.questions + i
-        hashed = question.pair * pairs.multiplier
+        asked[i] = pair_of(questions.lefts[i], questions.rights[i])
+        hashed = asked[i] * pairs.multiplier
         bucket = pairs.buckets[bucket_of(&pairs, hashed)]
         member = (bucket.members >> member_bit(hashed)) & 1
-        question.slot = pair_slot(&pairs, hashed, bucket.pilot) & -member  # or else slot 0, which is always at hand
-        prefetch(pairs.slots + question.slot)
+        slots[i] = pair_slot(&pairs, hashed, bucket.pilot) & -member  # or else slot 0, which is always at hand
+        prefetch(pairs.slots + slots[i])
     for i in range(count):
-        question = merger.questions + i
-        symbol = slot_symbol(pairs.slots[question.slot], question.pair)
-        merger.keys[question.key] = key_of(symbol, question.key % POSITIONS)
+        symbol = slot_symbol(pairs.slots[slots[i]], asked[i])
+        merger.keys[questions.keys[i]] = key_of(symbol, questions.keys[i] % POSITIONS)
 
 
 cdef inline Py_ssize_t load(const Merges* merges, Merger* merger, size_t number, Chunk* chunk,
-                            Question* questions) noexcept nogil:
+                            size_t asked) noexcept nogil:
     """Put the next window of `chunk` in a lane, ask about its pairs, and return its number of symbols."""
     cdef Lane* lane = merger.lanes + number
     lane.chunk = chunk
@@ -117,11 +142,11 @@ cdef inline Py_ssize_t load(const Merges* merges, Merger* merger, size_t number,
     lane.symbols[0] = lane.symbols[LAST] = NOTHING
     lane.alive = (bit(count) - 1) << 1
     for i in range(1, count):
-        ask(questions + i - 1, lane.symbols[i], lane.symbols[i + 1], number * POSITIONS + i)
+        ask(merger, asked + i - 1, lane.symbols[i], lane.symbols[i + 1], number * POSITIONS + i)
     return count
 
 
-cdef inline uint32_t merge(Merger* merger, size_t number, uint32_t best, Question* questions) noexcept nogil:
+cdef inline uint32_t merge(Merger* merger, size_t number, uint32_t best, size_t asked) noexcept nogil:
     """Make the merge whose key is `best`, ask about the two new pairs, and return the key that is left to clear."""
     cdef Lane* lane = merger.lanes + number
     cdef uint32_t at = best % POSITIONS, symbol = key_symbol(best)
@@ -133,8 +158,8 @@ cdef inline uint32_t merge(Merger* merger, size_t number, uint32_t best, Questio
     above &= above - 1  # without `right`, which the merge takes
     cdef uint32_t after = trailing_zeros(above | bit(LAST))
     cdef uint32_t before = LAST ^ leading_zeros(below | bit(0))  # the highest bit: here the xor equals a subtraction
-    ask(questions, lane.symbols[before], symbol, number * POSITIONS + before)
-    ask(questions + 1, symbol, lane.symbols[after], number * POSITIONS + at)
+    ask(merger, asked, lane.symbols[before], symbol, number * POSITIONS + before)
+    ask(merger, asked + 1, symbol, lane.symbols[after], number * POSITIONS + at)
     lane.alive = below | bit(at) | above
     lane.symbols[at] = symbol
     return number * POSITIONS + right
@@ -170,7 +195,7 @@ cdef inline void run_rounds(const Pairs* pairs, Merger* merger, uint64_t narrow,
         count = 0
         while rest:
             number = take_lowest(&rest)
-            spent[count] = merge(merger, number, bests[number], merger.questions + 2 * count)
+            spent[count] = merge(merger, number, bests[number], 2 * count)
             count += 1
         for i in range(count):
             merger.keys[spent[i]] = NO_KEY
@@ -215,7 +240,7 @@ cdef inline void merge_windows(const Merges* merges, Merger* merger, Chunk** chu
     cdef Py_ssize_t size, asked = 0
     cdef int i
     for i in range(count):
-        size = load(merges, merger, i, chunks[i], merger.questions + asked)
+        size = load(merges, merger, i, chunks[i], asked)
         used |= bit(i)
         over_narrow |= <uint64_t>(size > NARROW) << i
         over_half |= <uint64_t>(size > 2 * NARROW) << i
