@@ -17,7 +17,7 @@ IN_CHECKED = LD_PRELOAD=$(SANITIZER) ASAN_OPTIONS=$(ASAN) PYTHONMALLOC=malloc \
 # The tools are installed without byte code, which is much quicker, so Python must be free to write what it needs.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-arm test-windows test-python lint build bench bench-kernels memory sanitize fuzz checked clean
+.PHONY: demo test test-arm test-avx512 test-windows test-python lint build bench bench-kernels memory sanitize fuzz checked clean
 
 demo: $(VENV)/.leantok  ## without torch; CORPUS=file runs it on your own text
 	$(BIN)/python demo/demo.py $(if $(CORPUS),"$(CORPUS)")
@@ -27,6 +27,9 @@ test: $(VENV)/.leantok $(VENV)/.tools  ## ARGS go to pytest
 
 test-arm: $(VENV)/.leantok $(VENV)/.tools  ## under QEMU; ARGS go to pytest, and TEXT=file is the text to compare on
 	tests/platforms/arm.sh $(BIN)/python $(ARGS)
+
+test-avx512: $(VENV)/.leantok  ## under Bochs, on a processor that lacks it; TEXT=file is the text to compare on
+	$(BIN)/python -m tests.platforms.avx512 $(if $(TEXT),"$(TEXT)")
 
 test-windows: $(VENV)/.leantok $(VENV)/.tools  ## with MinGW and Wine; ARGS go to pytest
 	tests/platforms/windows.sh $(BIN)/python $(ARGS)
