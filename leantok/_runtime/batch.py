@@ -28,6 +28,11 @@ class Batch:
         self.unfinished = unfinished  # the last document goes on in the next batch
 
 
+def keep_pages_between_batches(size: int) -> None:
+    """Once glibc has freed a large block it keeps smaller ones, so a batch of `size` costs no page faults anew."""
+    bytes(16 * size)
+
+
 def to_utf8(text: str) -> bytes:
     """`text` in UTF-8. As in tiktoken, a pair of surrogates is one character, and a lone one is U+FFFD."""
     try:

@@ -8,7 +8,7 @@ import warnings
 from array import array
 from contextlib import closing, nullcontext
 
-from leantok._runtime.batch import Batch, to_utf8
+from leantok._runtime.batch import Batch, keep_pages_between_batches, to_utf8
 from leantok._runtime.files import atomic_write
 from leantok._runtime.threads import ordered_map, thread_count
 from leantok.cli.options import add_input_options, add_threads_option, check_output, texts_from
@@ -95,6 +95,7 @@ def _lines(args: argparse.Namespace, texts: Texts, segmenter: Segmenter, interac
     batches: Iterable[Batch] = texts.batches(BATCH_SIZE)
     if interactive and threads == 1 and set(texts.formats) != {PLAIN}:  # a batch of records waits until it is full
         batches = (Batch(data, array("q", [len(data)])) for data in map(to_utf8, texts))
+    keep_pages_between_batches(BATCH_SIZE)
     return ordered_map(lambda batch: writer.write(batch.data, batch.ends), batches, threads)
 
 

@@ -7,6 +7,7 @@ import os
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 
+from leantok._runtime.batch import keep_pages_between_batches
 from leantok._runtime.files import atomic_write_set
 from leantok._runtime.progress import progress_bar
 from leantok._runtime.threads import ordered_map, thread_count
@@ -146,8 +147,7 @@ def _write(job: _Job, texts: Iterable[str], out: Path, threads: int, executor: E
         protect_inputs(texts.files, names)
         name, size = texts.name, texts.size
 
-    # Once glibc has freed a block this large, it keeps smaller ones, and a batch no longer costs its page faults anew.
-    bytes(16 * BATCH_SIZE)
+    keep_pages_between_batches(BATCH_SIZE)
 
     # This thread reads, hashes and writes, without the GIL, while the others encode.
     with atomic_write_set(names) as files, ExitStack() as stack:
