@@ -232,7 +232,7 @@ cdef inline int add_word(MecabEngine engine, Search* search, Span lexemes, Py_ss
     return 0 if place else put_aside(&search.lattice, search.fresh, count_of(lexemes), end)
 
 
-cdef int weigh_lexemes(
+cdef inline int weigh_lexemes(
     MecabEngine engine, Search* search, const LexemeTable* table, size_t numbered_from, Span lexemes, Arrival* out
 ) except -1 nogil:
     """Make a node of each lexeme, the last first, after its best predecessor; and write its arrival to `out`."""
