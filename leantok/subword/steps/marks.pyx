@@ -1,9 +1,10 @@
 """The steps that put SentencePiece's marks, or a space, before words."""
 
-from libc.stdint cimport uint8_t
-from libc.string cimport memchr, memcmp
+from libc.string cimport memcmp
 
-from leantok.subword.steps.passage cimport CUT, DOCUMENT_START, NO_WIDTH, Passage, clear, copy, insert, rewritten
+from leantok.subword.steps.passage cimport (
+    CUT, DOCUMENT_START, NO_WIDTH, Passage, clear, copy, insert, rewritten, substitute,
+)
 from leantok.subword.steps.stage cimport Rewriter, Workspace
 
 cdef const char* MARK = b"\xe2\x96\x81"
@@ -15,23 +16,7 @@ cdef class Marks(Rewriter):
     """Each mark becomes a space. From here on a space stands for a mark, as it does in the model's tables."""
 
     cdef int rewrite(self, Passage* passage, Workspace* space) except -1 nogil:
-        cdef const uint8_t* found
-        cdef Py_ssize_t start, searched = 0, copied = 0
-        clear(&space.draft)
-        while True:
-            found = <const uint8_t*>memchr(passage.text + searched, <uint8_t>MARK[0], passage.size - searched)
-            if found == NULL:
-                break
-            start = found - passage.text
-            searched = start + MARK_SIZE
-            if memcmp(found, MARK, MARK_SIZE) == 0:
-                copy(&space.draft, passage[0], copied, start)
-                insert(&space.draft, passage[0], start, b" ", 1)
-                copied = searched
-        if copied:
-            copy(&space.draft, passage[0], copied, passage.size)
-            passage[0] = rewritten(&space.draft, passage[0])
-        return 0
+        return substitute(&space.draft, passage, MARK, MARK_SIZE, b" ", 1)
 
     def is_local(self, str left, str right):
         return True

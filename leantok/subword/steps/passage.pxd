@@ -1,6 +1,7 @@
-# Text on its way through the encoder's steps. The functions are a few instructions each, and so are inline.
+# Text on its way through the encoder's steps. The functions are too short to repay a kernel, and so are inline.
 
 from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memchr, memcmp
 
 from leantok._native.buffer cimport Buffer, append, release
 
@@ -76,3 +77,26 @@ cdef inline Passage rewritten(const Draft* draft, Passage passage) noexcept nogi
     if passage.origins != NULL:
         passage.origins = <const uint32_t*>draft.origins.data
     return passage
+
+
+cdef inline int substitute(
+    Draft* draft, Passage* passage, const char* character, size_t width, const void* text, size_t size
+) except -1 nogil:
+    """Put `text` in place of each `character`, whose origin it takes. Whatever begins as that does has its `width`."""
+    cdef const uint8_t* found
+    cdef Py_ssize_t start, searched = 0, copied = 0
+    clear(draft)
+    while True:
+        found = <const uint8_t*>memchr(passage.text + searched, <uint8_t>character[0], passage.size - searched)
+        if found == NULL:
+            break
+        start = found - passage.text
+        searched = start + width
+        if memcmp(found, character, width) == 0:
+            copy(draft, passage[0], copied, start)
+            insert(draft, passage[0], start, text, size)
+            copied = searched
+    if copied:
+        copy(draft, passage[0], copied, passage.size)
+        passage[0] = rewritten(draft, passage[0])
+    return 0

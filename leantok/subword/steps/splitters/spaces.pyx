@@ -1,10 +1,9 @@
 """What Metaspace does to spaces, in the two forms that the step "marks" does not cover."""
 
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memchr
 
 from leantok._native.text cimport is_continuation
-from leantok.subword.steps.passage cimport CUT, Passage, clear, copy, insert, rewritten
+from leantok.subword.steps.passage cimport CUT, Passage, clear, copy, insert, rewritten, substitute
 from leantok.subword.steps.splitters.scanners.characters cimport Cursor, after, code_point_at, skip
 from leantok.subword.steps.splitters.word_classes cimport WHITE, word_class
 from leantok.subword.steps.stage cimport Rewriter, Workspace
@@ -27,20 +26,7 @@ cdef class Replacement(Rewriter):
         self.size = len(self.owner)
 
     cdef int rewrite(self, Passage* passage, Workspace* space) except -1 nogil:
-        cdef Cursor found
-        cdef Py_ssize_t copied = 0
-        clear(&space.draft)
-        while True:
-            found = <Cursor>memchr(passage.text + copied, c" ", passage.size - copied)
-            if found == NULL:
-                break
-            copy(&space.draft, passage[0], copied, found - passage.text)
-            insert(&space.draft, passage[0], found - passage.text, self.text, self.size)
-            copied = found + 1 - passage.text
-        if copied:
-            copy(&space.draft, passage[0], copied, passage.size)
-            passage[0] = rewritten(&space.draft, passage[0])
-        return 0
+        return substitute(&space.draft, passage, b" ", 1, self.text, self.size)
 
     def is_local(self, str left, str right):
         return True
