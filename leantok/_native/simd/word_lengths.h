@@ -4,12 +4,12 @@
 #include "leantok/_native/simd/numbers.h"
 
 enum { ARC_LABEL_BITS = 18, ARC_RANK_BITS = 20 }; /* as in words/lexicon/automaton.pxd */
-enum {                                            /* as in words/thai/newmm_window.pxd and .pyx */
-    NEWMM_WINDOW = 1024,
-    NEWMM_SHORT = 64,
-    NEWMM_COMMON = 127,
-    NEWMM_FULL_RULE = 1,
-    NEWMM_OPENING_BITS = 3
+enum {
+    NEWMM_WINDOW = 1024,   /* characters */
+    NEWMM_SHORT = 64,      /* a short word or stretch has fewer characters */
+    NEWMM_COMMON = 127,    /* labels under this are tabulated; they go by frequency, and the default word list has 81 */
+    NEWMM_FULL_RULE = 1,   /* in `lengths`: a word may start here that is too long, or opens with too rare a character */
+    NEWMM_OPENING_BITS = 3 /* of `lengths`, that the first two steps settle */
 };
 enum { PLACE_BITS = 10, PLACE_MASK = NEWMM_WINDOW - 1, FOUND_ROOM = 2 * NEWMM_WINDOW };
 

@@ -11,12 +11,16 @@ from leantok.words.lexicon.automaton cimport Automaton
 from leantok.words.lexicon.lexicon cimport Words
 
 
+cdef extern from "leantok/_native/simd/word_lengths.h":  # which sizes its own arrays by them, and says what each is
+    enum:
+        WINDOW "NEWMM_WINDOW"
+        SHORT "NEWMM_SHORT"
+        COMMON "NEWMM_COMMON"
+        FULL_RULE "NEWMM_FULL_RULE"
+        OPENING_BITS "NEWMM_OPENING_BITS"
+
 cdef enum:
-    WINDOW = 1024   # characters
-    SHORT = 64      # a short word or stretch has fewer characters
-    COMMON = 127    # labels under this are tabulated; they go by frequency, and the default word list has 81
     NEAR = 0x0E80   # code points, to the end of the Thai block
-    FULL_RULE = 1   # in `lengths`: a word may start here that is too long, or opens with too rare a character
     MAX_EDGES = 50  # in a stretch with more words, only the shortest at each place is followed
 
 

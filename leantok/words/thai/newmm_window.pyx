@@ -12,9 +12,6 @@ cdef extern from "leantok/_native/simd/word_lengths.h" nogil:
         const uint8_t* marks, size_t size, uint64_t* lengths,
     )
 
-cdef enum:
-    OPENING_BITS = 3    # of `lengths`, that the first two steps settle
-
 
 cdef struct Labelled:   # a window's text. Both arrays are zero past it, so not even a damaged file leads a walk there
     uint32_t labels[WINDOW + SHORT]
