@@ -2,6 +2,7 @@
 # works without the GIL, and raises MemoryError when it fails.
 
 from cpython.exc cimport PyErr_NoMemory
+from cpython.memoryview cimport PyMemoryView_GET_BUFFER
 from libc.string cimport memcpy
 
 cdef extern from "Python.h" nogil:
@@ -66,3 +67,10 @@ cdef inline void release(Buffer* buffer) noexcept nogil:
     free(buffer.data)
     buffer.data = NULL
     buffer.size = buffer.capacity = 0
+
+
+cdef inline const void* address(object data) except? NULL:
+    """Where the bytes of the `memoryview` `data` are."""
+    if not isinstance(data, memoryview):
+        raise TypeError(f"expected a memoryview, not {type(data).__name__}")
+    return PyMemoryView_GET_BUFFER(data).buf

@@ -10,9 +10,8 @@ from cpython.unicode cimport PyUnicode_FromKindAndData
 from libc.stdint cimport UINT16_MAX, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from leantok._native.buffer cimport reserve
+from leantok._native.buffer cimport address, reserve
 from leantok._native.text cimport Text, char_at, char_t, subtext
-from leantok.words.lexicon.dictionary cimport address
 from leantok.words.engine cimport (
     STRIDE, Engine, Payload, Workspace, attach, keep_tokens, scratch, token_count, token_ends,
 )

@@ -10,6 +10,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from leantok._native.bits cimport take_lowest
+from leantok._native.buffer cimport address
 from leantok._native.interrupt cimport check_interrupt
 from leantok._native.text cimport Text, char_at, subtext, view
 from leantok.words.chinese.hmm cimport BEGIN, END, FIRST_HAN, HAN_COUNT, MIDDLE, SINGLE, ends_word, is_han
@@ -17,7 +18,6 @@ from leantok.words.chinese.route cimport (
     STATES, Opening, is_alphanumeric, is_digit, is_in_block, openings_of, route_through, step_length,
 )
 from leantok.words.engine cimport STRIDE, Engine, Payload, Workspace, attach, emit, scratch
-from leantok.words.lexicon.dictionary cimport address
 from leantok.words.lexicon.lexicon cimport Lexicon, Walk, at_word
 
 from leantok._runtime.mapped import Tables

@@ -1,8 +1,5 @@
 from leantok.words.lexicon.automaton cimport Automaton
 
-cdef extern from "Python.h":
-    Py_buffer* PyMemoryView_GET_BUFFER(object view)
-
 ctypedef void (*Tabulate)(void* table, const Automaton* automaton) noexcept nogil
 
 
@@ -17,8 +14,3 @@ cdef class Dictionary:
     cdef object total           # the sum of the frequencies as they were listed, repeated words too
 
     cdef const void* derived_table(self, str name, size_t size, Tabulate fill) except NULL
-
-
-cdef inline const void* address(object section) noexcept:
-    """Where a memoryview of a section begins."""
-    return PyMemoryView_GET_BUFFER(section).buf

@@ -3,7 +3,7 @@
 from libc.math cimport log
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
-from leantok._native.buffer cimport allocate, free
+from leantok._native.buffer cimport address, allocate, free
 from leantok._native.text cimport Text, char_at, view
 from leantok.words.lexicon.automaton cimport (
     CODE_POINTS, NO_WORD, PAGE_BITS, RANK_BITS, UNSTATED, Arc, arc_base, arc_label, arc_rank, checked_rank, follow,

@@ -9,13 +9,13 @@ from libc.stdint cimport UINT16_MAX, int16_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memchr, memcmp, memset
 
 from leantok._native.bits cimport hash_bytes, load16, load32, prefetch
-from leantok._native.buffer cimport Buffer, append, reserve
+from leantok._native.buffer cimport Buffer, address, append, reserve
 from leantok._native.text cimport Text, char_at, write_utf8
 from leantok.words.lexicon.automaton cimport (
     NO_WORD, Arc, Automaton, Walker, arrive, checked_rank, depart, label_of, make_arc
 )
 from leantok.words.mecab.characters cimport CLASSES, Traits
-from leantok.words.mecab.dictionary cimport WINDOW, Lexeme, LexemeTable, Match, MecabDictionary, Span, address, holds
+from leantok.words.mecab.dictionary cimport WINDOW, Lexeme, LexemeTable, Match, MecabDictionary, Span, holds
 
 cdef enum:                  # where the fields of a record begin
     LEXEME_AT = 0           # 32 bits: its number

@@ -66,9 +66,6 @@ cdef class MecabDictionary:
     cpdef split(self, str line)
 
 
-cdef const void* address(object data) except? NULL
-
-
 # Inline, as the search calls these for every word that it weighs.
 
 cdef inline Span make_span(size_t first, size_t count) noexcept nogil:

@@ -1,7 +1,6 @@
 """What the search needs of a MeCab dictionary, however it is stored: words, lexemes, costs and features."""
 
 cimport cython
-from cpython.memoryview cimport PyMemoryView_GET_BUFFER
 from libc.string cimport memset
 
 from leantok._native.bits cimport prefetch
@@ -149,13 +148,6 @@ cdef class MecabDictionary:
     def damaged(self, reason):
         """The error to raise when the contents make no sense."""
         return ValueError(f"{self.source}: the MeCab dictionary is damaged: {reason}")
-
-
-cdef const void* address(object data) except? NULL:
-    """Where the bytes of the `memoryview` `data` are."""
-    if not isinstance(data, memoryview):
-        raise TypeError(f"expected a memoryview, not {type(data).__name__}")
-    return PyMemoryView_GET_BUFFER(data).buf
 
 
 cdef str read_line(MecabDictionary dictionary, size_t number):

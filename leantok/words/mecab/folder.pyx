@@ -4,11 +4,11 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memchr, memset
 
 from leantok._native.bits cimport load16, load32, prefetch
-from leantok._native.buffer cimport Buffer, append, reserve
+from leantok._native.buffer cimport Buffer, address, append, reserve
 from leantok._native.text cimport Text, char_at, write_utf8
 from leantok.words.mecab.characters cimport CHARACTERS, CLASSES, Traits
 from leantok.words.mecab.dictionary cimport (
-    WINDOW, Lexeme, LexemeTable, Match, MecabDictionary, Span, address, count_of, first_of, holds, lexeme_at
+    WINDOW, Lexeme, LexemeTable, Match, MecabDictionary, Span, count_of, first_of, holds, lexeme_at
 )
 
 import mmap
